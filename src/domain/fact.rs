@@ -1,0 +1,23 @@
+//! A change in a person's standing in a course.
+
+use chrono::{DateTime, Utc};
+
+use super::{AssessmentId, CourseId, StudentId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    pub course: CourseId,
+    pub student: StudentId,
+    pub time: DateTime<Utc>,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Enrolled,
+    Withdrew,
+    /// Did what only staff can do. With no roster, this keeps a teacher out of the class.
+    Taught,
+    HandedIn(AssessmentId),
+    Marked(AssessmentId, f64),
+}

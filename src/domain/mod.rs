@@ -1,0 +1,20 @@
+//! The product's plain types. Nothing here does I/O or imports another module of ours.
+
+mod calendar;
+mod day_set;
+mod event;
+mod fact;
+mod ids;
+mod reference;
+mod tally;
+
+pub use calendar::{Calendar, Week, local_day};
+pub use day_set::{CorruptDaySet, DayKey, DaySet, DayTotals, Entry, MAX_DAY_ENTRIES, Union};
+pub use event::{Event, Fingerprint, Format, Kind, KindCounts, MAX_EVENT_COUNT};
+pub use fact::{Change, Fact};
+pub use ids::{AssessmentId, BadId, CourseId, MAX_ID_BYTES, ModuleId, Site, StudentId};
+pub use reference::{
+    Assessment, Course, CourseRecords, DEFAULT_PASS_MARK, FinalResult, MarkRow, Outcome,
+    OutcomeRow, ReferenceTables, Role, RosterRow,
+};
+pub use tally::{IgnoreReason, RejectReason, Tally};

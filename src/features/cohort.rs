@@ -1,0 +1,69 @@
+//! A course's students, as known on a given day.
+
+use chrono::NaiveDate;
+
+use super::Student;
+use crate::domain::{Assessment, Course, FinalResult, Week};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cohort {
+    pub course: Course,
+    /// Without a roster, the students are those seen acting as learners.
+    pub has_roster: bool,
+    /// In order of id. Leavers are included.
+    pub students: Vec<Student>,
+    /// In order of id.
+    pub assessments: Vec<Assessment>,
+    /// Nothing that happened after this day is here.
+    pub known_until: NaiveDate,
+}
+
+impl Cohort {
+    /// What was known when `last_day` ended, by event time. Analysis is given only such copies,
+    /// so it cannot look ahead by mistake.
+    pub fn known_on(&self, last_day: NaiveDate) -> Cohort {
+        let mut known = self.clone();
+        known.known_until = self.known_until.min(last_day);
+        let is_finished = known.is_finished();
+        known.students.retain_mut(|student| {
+            let has_joined = student.joined().is_none_or(|joined| joined <= last_day);
+            student.forget_after(last_day);
+            student.outcome = student.outcome.filter(|_| is_finished);
+            let is_known = self.has_roster || !student.days.is_empty() || student.outcome.is_some();
+            has_joined && is_known
+        });
+        known
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.course.calendar.end <= self.known_until
+    }
+
+    /// Whether the course can teach a model: it has finished, and its results are in.
+    pub fn has_outcomes(&self) -> bool {
+        self.is_finished() && self.students.iter().any(|student| student.outcome.is_some())
+    }
+
+    /// Whether all seven days of `week` are known.
+    pub fn covers(&self, week: Week) -> bool {
+        let calendar = &self.course.calendar;
+        calendar.weeks().contains(&week) && calendar.last_day(week) <= self.known_until
+    }
+
+    /// Whether a student left before the end. A pass or a fail overrules an un-enrolment,
+    /// since an LMS often clears out a class in its last days.
+    pub fn is_leaver(&self, student: &Student) -> bool {
+        match student.outcome.and_then(|outcome| outcome.result) {
+            Some(result) => result == FinalResult::Withdrawn,
+            None => student.has_left_by(self.course.calendar.end),
+        }
+    }
+
+    /// Whether a student failed or withdrew, where that is known.
+    pub fn was_at_risk(&self, student: &Student) -> Option<bool> {
+        match student.outcome {
+            Some(outcome) => Some(outcome.is_at_risk(self.course.pass_mark)),
+            None => self.is_leaver(student).then_some(true),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! From stored days to weekly vectors, and to what was known on a given day.
+
+mod activity;
+mod assemble;
+mod cohort;
+mod ownership;
+mod student;
+
+pub use activity::{ActiveDay, WeekVector};
+pub use assemble::Assembly;
+pub use cohort::Cohort;
+pub use student::{MARKING_DAYS, Standing, Student, Work};

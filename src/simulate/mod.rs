@@ -1,0 +1,1 @@
+//! A made-up university, for the demo, tests and benchmarks.

@@ -1,0 +1,1 @@
+//! CSV and XLSX tables, as people save them.
