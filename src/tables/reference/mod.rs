@@ -1,0 +1,71 @@
+//! The five reference tables, read from and written to files.
+
+mod read;
+mod roster;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use read::read;
+pub use write::write;
+
+use super::DateOrder;
+use crate::domain::{FinalResult, Site};
+
+/// Three years. A longer course is a mistyped year, and would give every student a huge vector.
+pub const MAX_COURSE_DAYS: i64 = 1096;
+
+pub(super) const RESULTS: [(FinalResult, &str); 3] = [
+    (FinalResult::Pass, "pass,passed,p,distinction,merit,satisfactory"),
+    (FinalResult::Fail, "fail,failed,f,not passed,unsatisfactory"),
+    (
+        FinalResult::Withdrawn,
+        "withdrawn,withdrew,withdraw,withdrawal,w,dropped,dropped out,dropout",
+    ),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TableKind {
+    Courses,
+    Roster,
+    Assessments,
+    Marks,
+    Outcomes,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The site of the table's course and student ids.
+    pub site: Site,
+    /// Left out, the table's own dates must show it.
+    pub date_order: Option<DateOrder>,
+}
+
+impl TableKind {
+    pub const ALL: [TableKind; 5] =
+        [Self::Courses, Self::Roster, Self::Assessments, Self::Marks, Self::Outcomes];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Courses => "courses",
+            Self::Roster => "roster",
+            Self::Assessments => "assessments",
+            Self::Marks => "marks",
+            Self::Outcomes => "outcomes",
+        }
+    }
+
+    /// The columns in the order they are written, and how many at the front are required.
+    fn columns(self) -> (Vec<&'static str>, usize) {
+        let (required, optional) = match self {
+            Self::Courses => {
+                ("course module start end", "title aliases instructors pass_mark simulated")
+            }
+            Self::Roster => ("course student", "role name tutor aliases enrolled withdrawn"),
+            Self::Assessments => ("course assessment", "due weight"),
+            Self::Marks => ("course student assessment", "submitted mark marked due excused"),
+            Self::Outcomes => ("course student", "mark result"),
+        };
+        (required.split(' ').chain(optional.split(' ')).collect(), required.split(' ').count())
+    }
+}

@@ -1,0 +1,173 @@
+//! Reads and checks a reference table.
+
+use super::{MAX_COURSE_DAYS, Options, RESULTS, TableKind, roster};
+use crate::domain::{
+    Assessment, Calendar, Course, DEFAULT_PASS_MARK, MarkRow, Outcome, OutcomeRow, ReferenceTables,
+    Site,
+};
+use crate::tables::fields::{Columns, Fields};
+use crate::tables::{Table, TableError};
+
+const DATE_COLUMNS: [&str; 7] =
+    ["start", "end", "enrolled", "withdrawn", "due", "submitted", "marked"];
+
+/// Fills the one table of `kind`, sorted by key. A table with any problem gives no rows at all.
+pub fn read(
+    kind: TableKind,
+    table_name: &str,
+    bytes: &[u8],
+    options: &Options,
+) -> Result<ReferenceTables, TableError> {
+    let (names, required) = kind.columns();
+    let table = Table::from_bytes(table_name, bytes, &names)?;
+    let mut columns = Columns::find(&table, &names, required)?;
+    columns.settle_date_order(options.date_order, &DATE_COLUMNS);
+
+    let site = &options.site;
+    let mut tables = ReferenceTables::default();
+    let records = &mut tables.records;
+    match kind {
+        TableKind::Courses => {
+            let rows = columns.rows(|fields| course(fields, site));
+            let key = |row: &Course| row.id.clone();
+            tables.courses = without_lines(distinct(rows, "course", key, &mut columns.errors));
+        }
+        TableKind::Roster => records.roster = roster::read(&table, &mut columns, site),
+        TableKind::Assessments => {
+            let rows = columns.rows(|fields| assessment(fields, site));
+            let key = |row: &Assessment| (row.course.clone(), row.id.clone());
+            records.assessments =
+                without_lines(distinct(rows, "assessment", key, &mut columns.errors));
+        }
+        TableKind::Marks => {
+            let rows = columns.rows(|fields| mark(fields, site));
+            let key = |it: &MarkRow| (it.course.clone(), it.student.clone(), it.assessment.clone());
+            records.marks = without_lines(distinct(rows, "assessment", key, &mut columns.errors));
+        }
+        TableKind::Outcomes => records.outcomes = outcomes(&table, &mut columns, site),
+    }
+    columns.errors.into_result()?;
+    Ok(tables)
+}
+
+/// Sorts by key and keeps one row of each. Rows that share a key must be equal.
+pub(super) fn distinct<T: PartialEq, Key: Ord>(
+    mut rows: Vec<(u64, T)>,
+    column: &str,
+    key: impl Fn(&T) -> Key,
+    errors: &mut TableError,
+) -> Vec<(u64, T)> {
+    rows.sort_by_cached_key(|(_, row)| key(row));
+    rows.dedup_by(|(line, row), (first_line, first)| {
+        let is_repeat = key(row) == key(first);
+        if is_repeat && row != first {
+            let message = format!("repeats row {first_line} with other values; keep one of them");
+            errors.add(*line, Some(column), message);
+        }
+        is_repeat
+    });
+    rows
+}
+
+pub(super) fn without_lines<T>(rows: Vec<(u64, T)>) -> Vec<T> {
+    rows.into_iter().map(|(_, row)| row).collect()
+}
+
+// Each of these reads all its cells before it gives up, so that all of a row's faults are listed.
+
+fn course(fields: &mut Fields, site: &Site) -> Option<Course> {
+    let id = fields.id("course", site);
+    let module = fields.id("module", &Site::default());
+    let calendar = calendar(fields);
+    let instructors = fields.list("instructors", &['|', ';', ',']);
+    Some(Course {
+        title: fields.text("title").map(str::to_owned),
+        aliases: fields.aliases("aliases", site),
+        instructors: instructors.into_iter().map(str::to_owned).collect(),
+        pass_mark: pass_mark(fields).unwrap_or(DEFAULT_PASS_MARK),
+        is_simulated: fields.is_yes("simulated"),
+        id: id?,
+        module: module?,
+        calendar: calendar?,
+    })
+}
+
+fn calendar(fields: &mut Fields) -> Option<Calendar> {
+    let [start, end] = ["start", "end"].map(|column| fields.required(column, Fields::date));
+    let (start, end) = (start?, end?);
+    let days = (end - start).num_days() + 1;
+    if days < 1 {
+        return fields.refuse("end", format_args!("is before the start, {start}; correct one"));
+    }
+    if days > MAX_COURSE_DAYS {
+        let limit = format!("the limit is {MAX_COURSE_DAYS}, so check the years");
+        return fields.refuse("end", format_args!("makes the course {days} days long; {limit}"));
+    }
+    Some(Calendar { start, end })
+}
+
+fn pass_mark(fields: &mut Fields) -> Option<f64> {
+    let mark = fields.number_within("pass_mark", 0.0..=100.0)?;
+    if is_fraction(mark) {
+        return fields.refuse("pass_mark", "looks like a fraction; write it out of 100");
+    }
+    Some(mark)
+}
+
+fn assessment(fields: &mut Fields, site: &Site) -> Option<Assessment> {
+    let course = fields.id("course", site);
+    let id = fields.id("assessment", &Site::default());
+    let due = fields.date("due");
+    let weight = match fields.number("weight") {
+        Some(..0.0) => fields.refuse("weight", "must be 0 or more"),
+        weight => weight,
+    };
+    Some(Assessment { course: course?, id: id?, due, weight })
+}
+
+fn mark(fields: &mut Fields, site: &Site) -> Option<MarkRow> {
+    let course = fields.id("course", site);
+    let student = fields.id("student", site);
+    let assessment = fields.id("assessment", &Site::default());
+    Some(MarkRow {
+        submitted: fields.date("submitted"),
+        mark: fields.number("mark"),
+        marked: fields.date("marked"),
+        due: fields.date("due"),
+        is_excused: fields.is_yes("excused"),
+        course: course?,
+        student: student?,
+        assessment: assessment?,
+    })
+}
+
+fn outcomes(table: &Table, columns: &mut Columns, site: &Site) -> Vec<OutcomeRow> {
+    if table.column("mark").or(table.column("result")).is_none() {
+        let message = "needs a column called \"mark\" or \"result\"; add or rename one".to_owned();
+        columns.errors.add(table.header_line, None, message);
+    }
+    let rows = columns.rows(|fields| outcome(fields, site));
+    // A workbook holds a cell shown as 62% as 0.62, which would fail the whole class.
+    let marks = || rows.iter().filter_map(|(line, row)| Some((*line, row.outcome.mark?)));
+    if marks().all(|(_, mark)| mark <= 1.0)
+        && let Some((line, _)) = marks().find(|(_, mark)| is_fraction(*mark))
+    {
+        let message = "no mark is above 1, so they look like fractions; write them out of 100";
+        columns.errors.add(line, Some("mark"), message.to_owned());
+    }
+    let key = |row: &OutcomeRow| (row.course.clone(), row.student.clone());
+    without_lines(distinct(rows, "student", key, &mut columns.errors))
+}
+
+fn outcome(fields: &mut Fields, site: &Site) -> Option<OutcomeRow> {
+    let course = fields.id("course", site);
+    let student = fields.id("student", site);
+    let mark = fields.number_within("mark", 0.0..=100.0);
+    let result = fields.keyword("result", &RESULTS);
+    let row = OutcomeRow { course: course?, student: student?, outcome: Outcome { mark, result } };
+    (mark.is_some() || result.is_some()).then_some(row)
+}
+
+fn is_fraction(mark: f64) -> bool {
+    0.0 < mark && mark < 1.0
+}
