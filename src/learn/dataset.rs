@@ -1,6 +1,10 @@
 //! A table of inputs with a class for each row.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
+
+use super::stats::mid_ranks;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
@@ -63,6 +67,37 @@ impl Dataset {
             classes: self.classes.clone(),
             weights: self.weights.clone(),
         }
+    }
+
+    /// The total weight of each class.
+    pub fn class_weights(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.classes.len()];
+        for (&label, weight) in self.labels.iter().zip(&self.weights) {
+            totals[label] += weight;
+        }
+        totals
+    }
+
+    /// The same rows in an order that depends only on their content, so that random folds don't
+    /// depend on the order of the input.
+    pub fn sorted(&self) -> Self {
+        let mut rows: Vec<usize> = (0..self.num_rows()).collect();
+        rows.sort_by(|&a, &b| {
+            let fields = self.columns.iter().map(|column| &column.values).chain([&self.weights]);
+            let mut orders = fields.map(|values| values[a].total_cmp(&values[b]));
+            let first_difference = orders.find(|order| order.is_ne());
+            self.labels[a].cmp(&self.labels[b]).then(first_difference.unwrap_or(Ordering::Equal))
+        });
+        self.with_rows(&rows)
+    }
+
+    /// The table with each numeric column replaced by its mid-ranks.
+    pub fn ranked(&self) -> Self {
+        let mut ranked = self.clone();
+        for column in ranked.columns.iter_mut().filter(|c| c.kind == ColumnKind::Numeric) {
+            column.values = mid_ranks(&column.values);
+        }
+        ranked
     }
 
     /// A hash of everything that a learner sees, for reusing a result while its inputs stand.

@@ -1,5 +1,23 @@
 //! Learning from tables. Nothing here knows of students, or imports another module of ours.
 
+pub mod c45;
 mod dataset;
+pub mod logistic;
+pub mod mmga;
+pub mod pareto;
+pub mod selector;
+pub mod significance;
+pub mod simulated;
+pub mod stats;
+pub mod validation;
 
 pub use dataset::{Column, ColumnKind, Dataset};
+
+use rand::SeedableRng;
+
+/// One of a seed's independent random streams. Work that runs in parallel takes a stream each,
+/// so that the result doesn't depend on the number of threads.
+pub fn random(seed: u64, stream: u64) -> rand_pcg::Pcg64Mcg {
+    let mixed = xxhash_rust::xxh3::xxh3_64_with_seed(&stream.to_le_bytes(), seed);
+    rand_pcg::Pcg64Mcg::seed_from_u64(mixed)
+}
