@@ -175,7 +175,14 @@ impl<'a> Fields<'a, '_> {
             let fix = "export it again, with the column formatted as text";
             return self.refuse(column, format_args!("has lost digits in a spreadsheet; {fix}"));
         }
-        if matches!(text, "NULL" | "\\N" | "#N/A" | "#REF!" | "#VALUE!" | "#NAME?") {
+        // A course may well be called 6.002, but no person is.
+        if is_formatted_number(text, column == "student") {
+            let fix = "write its plain digits, with no thousands marks";
+            return self.refuse(column, format_args!("is formatted as an amount; {fix}"));
+        }
+        let is_error = matches!(text, "#N/A" | "#REF!" | "#VALUE!" | "#NAME?" | "#DIV/0!");
+        // NA is a likely code for a module.
+        if is_error || (Table::is_missing(text) && text != "NA") {
             return self.refuse(column, "is not an id; fill it in or remove the row");
         }
         // Data frames write 4711 as 4711.0 once its column has a gap.
@@ -194,6 +201,17 @@ fn is_in_scientific_notation(text: &str) -> bool {
     let Some((before, exponent)) = text.split_once('+') else { return false };
     let mantissa = before.strip_suffix(['E', 'e']).unwrap_or_default();
     is_digits(exponent) && mantissa.split(['.', ',']).all(is_digits)
+}
+
+/// Such an id would match no event, and its student would seem never to have logged in.
+fn is_formatted_number(text: &str, counts_points: bool) -> bool {
+    let is_mark =
+        |it: char| ",'".contains(it) || it.is_whitespace() || (counts_points && it == '.');
+    let is_grouped = text.split_once(is_mark).is_some_and(|(first, rest)| {
+        let mut groups = rest.split(is_mark);
+        first.len() <= 3 && is_digits(first) && groups.all(|it| it.len() == 3 && is_digits(it))
+    });
+    is_grouped || (!text.is_empty() && text.chars().all(|it| ('０'..='９').contains(&it)))
 }
 
 fn is_digits(text: &str) -> bool {

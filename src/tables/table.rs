@@ -53,6 +53,7 @@ impl Table {
         };
         // Files that were joined end to end repeat their header.
         rows.retain(|row| row.cells != header.cells);
+        rows.pop_if(|row| is_total(row));
         let headers = align(name, &header, &mut rows)?;
         let cells = rows.iter().flat_map(|row| &row.cells).map(CompactString::as_str);
         let decimal_mark = DecimalMark::of(cells, has_semicolons);
@@ -112,6 +113,11 @@ fn title_rows(rows: &[Row]) -> usize {
     let usual_width = widths.get(widths.len() / 2).copied().unwrap_or(0);
     let filled = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty()).count();
     rows.iter().take_while(|row| filled(row) <= 2 && row.cells.len() < usual_width).count()
+}
+
+fn is_total(row: &Row) -> bool {
+    let Some(label) = row.cells.iter().find(|cell| !cell.is_empty()) else { return false };
+    ["total", "totals", "grand total"].iter().any(|word| is_same_name(word, label))
 }
 
 /// Gives every row the header's width, drops the columns that hold nothing, and names the rest.

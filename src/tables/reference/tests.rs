@@ -100,6 +100,11 @@ fn problems_name_their_row_and_column() {
         ("C,7,101", "must be from 0 to 100"),
         ("C,7,0.62\nC,8,1", "look like fractions"),
         ("C,7,,deferred", "write pass or fail or withdrawn"),
+        ("C,\"4,711\",60", "formatted as an amount"),
+        ("C,4.711,60", "formatted as an amount"),
+        ("C,1\u{a0}204\u{a0}711,60", "formatted as an amount"),
+        ("C,４７,60", "formatted as an amount"),
+        ("C,n/a,60", "is not an id"),
         ("C,1.23E+17,60", "has lost digits"),
         ("C,7,60\nC,7,61", "row 3, column \"student\": repeats row 2"),
     ] {
@@ -126,6 +131,11 @@ fn the_first_ten_problems_are_listed() {
 fn equal_repeats_and_open_outcomes_add_no_row() {
     let text = "course,student,mark,result\nC,7,62%,Distinction\nC,7,62,Passed\nC,8,NULL,\n";
     assert_eq!(rows(Outcomes, text), ["C,7,62,pass"]);
+}
+
+#[test]
+fn a_last_row_of_totals_is_no_student() {
+    assert_eq!(rows(Outcomes, "course,student,mark\n6.002,7,62\nTotal:,7,62"), ["6.002,7,62,"]);
 }
 
 #[test]
