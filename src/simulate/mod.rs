@@ -1,1 +1,15 @@
-//! A made-up university, for the demo, tests and benchmarks.
+//! A made-up university, for the demo, tests and benchmarks. It is seeded, and has no clock.
+
+mod chance;
+mod encoding;
+mod events;
+mod records;
+mod student;
+mod syllabus;
+#[cfg(test)]
+mod tests;
+mod university;
+
+pub use encoding::Encoding;
+pub use events::SimulatedEvent;
+pub use university::{BadPlan, Plan, University};
