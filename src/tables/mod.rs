@@ -1,5 +1,7 @@
 //! CSV files and workbooks as people save them, and the tables that Weekwise reads from them.
 
+mod arff;
+pub mod dataset;
 mod dates;
 mod delimited;
 mod error;
