@@ -154,7 +154,10 @@ impl<'a, C: Case> Grower<'a, C> {
         let waiting = self.pruner.pending.len();
         let (mut errors, mut key) = (0.0, u128::from(chosen) + 1);
         for child in first_child..first_child + self.table.columns[column as usize].branches() {
-            let (subtree, child_errors) = self.grow_from(child, columns, all_many_valued);
+            let (subtree, child_errors) = match self.nodes[child] {
+                Node { first_slot: NONE, leaf, training_errors, .. } => (leaf, training_errors),
+                _ => self.grow_from(child, columns, all_many_valued),
+            };
             self.pruner.pending.push(subtree);
             errors += child_errors;
             key = extend_key(key, subtree);

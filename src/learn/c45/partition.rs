@@ -10,7 +10,7 @@ use super::encoded::{Encoded, EncodedColumn};
 #[derive(Clone, Copy)]
 pub(super) struct Fork {
     pub column: u32,
-    /// The highest level that takes a numeric test's first branch.
+    /// The highest level that takes the first of two branches.
     pub threshold: u32,
 }
 
@@ -42,7 +42,7 @@ impl<C: Case> CaseLists<C> {
     #[inline]
     pub fn partition(&mut self, table: &Encoded, fork: Fork, list: Range<usize>) -> Partition {
         let partition = Partition { first_bound: self.bounds.len() };
-        if C::WHOLE && !table.columns[fork.column as usize].nominal {
+        if C::WHOLE && table.columns[fork.column as usize].branches() == 2 {
             self.in_two(table, fork, list);
         } else {
             self.in_many(table, fork, list);
