@@ -2,6 +2,7 @@
 
 pub mod c45;
 mod dataset;
+pub mod learner;
 pub mod logistic;
 pub mod mmga;
 pub mod pareto;

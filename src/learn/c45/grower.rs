@@ -262,7 +262,7 @@ impl<'a, C: Case> Grower<'a, C> {
         }
         let (below, above) = (split.below as usize, split.above as usize);
         let middle = column.values[below].midpoint(column.values[above]);
-        let lower = column.values[below..above].partition_point(|v| v - middle < TOLERANCE);
+        let lower = column.values[below..above].partition_point(|&value| value <= middle);
         (below..below + lower).rfind(|&level| trained[level]).unwrap_or(below) as u32
     }
 

@@ -23,7 +23,7 @@ pub use tree::Tree;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
-    /// The least weight that two branches of a test must have.
+    /// The least weight that two branches of a test must have. It is above 0.
     pub min_leaf: f64,
     /// The confidence of the pessimistic error, above 0 and at most 0.5. Lower prunes more.
     pub confidence: f64,

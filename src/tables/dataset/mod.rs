@@ -5,7 +5,6 @@ mod tests;
 mod weekly;
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
 
 use compact_str::CompactString;
 
@@ -54,12 +53,32 @@ const MAX_CLASSES: usize = 100;
 const MAX_NUMERIC_CLASSES: usize = 25;
 
 impl Source {
+    /// An ARFF file is known by its name.
     /// `expected_headers` may be empty. They help to find the header of a CSV file or a workbook.
-    pub fn open(path: &Path, expected_headers: &[&str]) -> Result<Self, TableError> {
-        let name = path.display().to_string();
-        let bytes = std::fs::read(path)
-            .map_err(|error| TableError::new(&name, format!("can't be read ({error})")))?;
-        Self::from_bytes(&name, &bytes, expected_headers)
+    pub fn from_bytes(
+        name: &str,
+        bytes: &[u8],
+        expected_headers: &[&str],
+    ) -> Result<Self, TableError> {
+        if name.to_lowercase().trim_end_matches(".gz").ends_with(".arff") {
+            return arff::read(name, bytes);
+        }
+        let table = Table::from_bytes(name, bytes, expected_headers)?;
+        let cell = |text: &CompactString| {
+            (!Table::is_missing(text))
+                .then(|| Cell { text: text.clone(), number: table.number(text) })
+        };
+        let column = |(at, name): (usize, &String)| SourceColumn {
+            name: name.clone(),
+            declared: None,
+            cells: table.rows.iter().map(|row| cell(&row.cells[at])).collect(),
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            columns: table.headers.iter().enumerate().map(column).collect(),
+            lines: table.rows.iter().map(|row| row.line).collect(),
+            weights: vec![1.0; table.rows.len()],
+        })
     }
 
     /// The table to learn from, and notes on anything surprising that was done to get it.
@@ -104,28 +123,6 @@ impl Source {
 
     pub(super) fn empty(name: &str) -> Self {
         Self { name: name.to_owned(), columns: Vec::new(), lines: Vec::new(), weights: Vec::new() }
-    }
-
-    fn from_bytes(name: &str, bytes: &[u8], expected_headers: &[&str]) -> Result<Self, TableError> {
-        if name.to_lowercase().ends_with(".arff") {
-            return arff::read(name, bytes);
-        }
-        let table = Table::from_bytes(name, bytes, expected_headers)?;
-        let cell = |text: &CompactString| {
-            (!Table::is_missing(text))
-                .then(|| Cell { text: text.clone(), number: table.number(text) })
-        };
-        let column = |(at, name): (usize, &String)| SourceColumn {
-            name: name.clone(),
-            declared: None,
-            cells: table.rows.iter().map(|row| cell(&row.cells[at])).collect(),
-        };
-        Ok(Self {
-            name: name.to_owned(),
-            columns: table.headers.iter().enumerate().map(column).collect(),
-            lines: table.rows.iter().map(|row| row.line).collect(),
-            weights: vec![1.0; table.rows.len()],
-        })
     }
 
     fn find(&self, name: &str) -> Result<usize, TableError> {
