@@ -1,7 +1,9 @@
 //! Weekwise: significant weeks and early-warning flags from a learning management system's events.
 //!
-//! `docs/architecture.md` says what each module may know.
+//! `docs/architecture.md` says what each module may know. The command line is the supported
+//! interface; the modules are public only for the tests and benchmarks.
 
+pub mod decode;
 pub mod domain;
 pub mod features;
 pub mod learn;

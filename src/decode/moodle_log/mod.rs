@@ -1,0 +1,253 @@
+//! A row of Moodle's `logstore_standard_log`, bare or in any of Debezium's wrappings.
+
+mod meaning;
+mod other;
+#[cfg(test)]
+mod tests;
+
+use chrono::{DateTime, Utc};
+use compact_str::{CompactString, format_compact};
+use serde::{Deserialize, Deserializer};
+
+use self::meaning::Meaning;
+use super::scalar::Scalar;
+use super::{Decoded, Decoder, Unreadable};
+use crate::domain::{
+    Change, CourseId, Event, Fact, IgnoreReason, Kind, Site, StudentId, local_day,
+};
+
+const TEACHING_LEVEL: i64 = 1;
+const COURSE_CONTEXT: i64 = 50;
+
+/// Ids that have a special meaning. The defaults are those of a default install.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MoodleIds {
+    pub guest_user: i64,
+    pub front_page_course: i64,
+    pub student_roles: Vec<i64>,
+    pub staff_roles: Vec<i64>,
+}
+
+impl Default for MoodleIds {
+    fn default() -> Self {
+        Self {
+            guest_user: 1,
+            front_page_course: 1,
+            student_roles: vec![5],
+            staff_roles: vec![1, 2, 3, 4],
+        }
+    }
+}
+
+/// The row's columns and Debezium's wrapper fields together, so that one pass reads any shape.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Row {
+    id: Scalar,
+    eventname: Scalar,
+    objectid: Scalar,
+    edulevel: Scalar,
+    contextlevel: Scalar,
+    contextinstanceid: Scalar,
+    userid: Scalar,
+    #[serde(deserialize_with = "present")]
+    courseid: Option<Scalar>,
+    relateduserid: Scalar,
+    anonymous: Scalar,
+    other: Scalar,
+    timecreated: Scalar,
+    origin: Scalar,
+    realuserid: Scalar,
+
+    #[serde(deserialize_with = "present")]
+    payload: Option<Option<Box<Row>>>,
+    after: Option<Box<Row>>,
+    #[serde(alias = "__op")]
+    op: Scalar,
+    #[serde(rename = "__deleted")]
+    deleted: Scalar,
+}
+
+/// A row that belongs to a course and has a time.
+struct Logged<'a> {
+    row: &'a Row,
+    decoder: &'a Decoder,
+    course: CourseId,
+    time: DateTime<Utc>,
+}
+
+impl Row {
+    pub fn decode(&self, decoder: &Decoder) -> Result<Decoded, Unreadable> {
+        if let Some(payload) = &self.payload {
+            return payload
+                .as_ref()
+                .map_or(Ok(IgnoreReason::Empty.into()), |it| it.decode(decoder));
+        }
+        // A delete is usually the log expiring, so it must never be subtracted.
+        if self.deleted.is_true() || !matches!(self.op.text(), None | Some("c" | "r")) {
+            return Ok(IgnoreReason::NotAnInsert.into());
+        }
+        if let Some(after) = &self.after {
+            return after.decode(decoder);
+        }
+        let name = self.eventname.text().ok_or_else(|| Unreadable::missing("eventname"))?;
+        let time = decoder.time("timecreated", &self.timecreated)?;
+        let Some(course) = self.course(decoder)? else { return Ok(IgnoreReason::NoCourse.into()) };
+        // A restore writes old rows again under the new course, facts included.
+        if self.origin.text() == Some("restore") {
+            return Ok(IgnoreReason::Automatic.into());
+        }
+        if self.anonymous.is_true() {
+            return Ok(IgnoreReason::Anonymous.into());
+        }
+        Logged { row: self, decoder, course, time }.interpret(Meaning::of(name))
+    }
+
+    fn course(&self, decoder: &Decoder) -> Result<Option<CourseId>, Unreadable> {
+        let Some(id) = &self.courseid else { return Ok(decoder.course.clone()) };
+        let no_course = [Some(0), Some(decoder.moodle.front_page_course)];
+        if id.is_absent() || no_course.contains(&id.integer()) {
+            return Ok(None);
+        }
+        id.id("courseid", &decoder.site).map(Some)
+    }
+
+    /// Whom the row is about.
+    fn subject(&self) -> &Scalar {
+        if is_set(&self.relateduserid) { &self.relateduserid } else { &self.userid }
+    }
+}
+
+impl Logged<'_> {
+    fn interpret(&self, meaning: Meaning) -> Result<Decoded, Unreadable> {
+        let row = self.row;
+        match meaning {
+            Meaning::Activity(_) if row.edulevel.integer() == Some(TEACHING_LEVEL) => {
+                Ok(IgnoreReason::Staff.into())
+            }
+            Meaning::Activity(kind) => self.activity(&row.userid, kind, None),
+            Meaning::Attempt => self.activity(row.subject(), Kind::Quiz, None),
+            Meaning::HandIn(kind) => self.hand_in(kind),
+            Meaning::Enrolment => self.standing(Change::Enrolled),
+            // With another enrolment left, they are still in the course.
+            Meaning::Unenrolment if other::is_false(&row.other, "lastenrol") => {
+                Ok(IgnoreReason::Automatic.into())
+            }
+            Meaning::Unenrolment => self.standing(Change::Withdrew),
+            Meaning::RoleAssignment => self.role_assignment(),
+            Meaning::Grade => self.grade(),
+            Meaning::Teaching => self.teaching(),
+            Meaning::Automatic => Ok(IgnoreReason::Automatic.into()),
+        }
+    }
+
+    fn activity(
+        &self,
+        user: &Scalar,
+        kind: Kind,
+        fact: Option<Fact>,
+    ) -> Result<Decoded, Unreadable> {
+        let row = self.row;
+        let Some(student) = self.person(user)? else { return Ok(IgnoreReason::NoUser.into()) };
+        if let Some(reason) = self.not_their_doing() {
+            return Ok(fact.map_or(reason.into(), Decoded::Fact));
+        }
+        let site = self.decoder.fingerprint();
+        let has_id = !row.id.is_absent();
+        let fingerprint = if has_id {
+            site.and(row.id.id::<CompactString>("id", &Site::default())?)
+        } else {
+            let name = row.eventname.text().unwrap_or_default().trim_start_matches('\\');
+            let place = [&row.contextinstanceid, &row.objectid].map(|id| id.integer().unwrap_or(0));
+            let names = site.and(student.as_str()).and(self.course.as_str()).and(name);
+            names.and_number(self.time.timestamp()).and_number(place[0]).and_number(place[1])
+        };
+        let day = local_day(self.time, self.decoder.zone);
+        let event =
+            Event { student, course: self.course.clone(), day, fingerprint, kind, count: 1 };
+        Ok(Decoded::Event { event, has_id, fact })
+    }
+
+    /// Work handed in for a student, by staff or a timer, is a fact but not their activity.
+    fn hand_in(&self, kind: Kind) -> Result<Decoded, Unreadable> {
+        let row = self.row;
+        let fact = match row.contextinstanceid.id("contextinstanceid", &Site::default()) {
+            Ok(assessment) => self.fact(row.subject(), Change::HandedIn(assessment))?,
+            Err(_) => None,
+        };
+        let by_another = !row.userid.is_absent() && row.userid.integer() != row.subject().integer();
+        let by_timer = other::is_null(&row.other, "submitterid");
+        if by_another || by_timer {
+            return Ok(fact.map_or(IgnoreReason::Automatic.into(), Decoded::Fact));
+        }
+        self.activity(row.subject(), kind, fact)
+    }
+
+    fn standing(&self, change: Change) -> Result<Decoded, Unreadable> {
+        if self.row.relateduserid.is_absent() {
+            return Err(Unreadable::missing("relateduserid"));
+        }
+        let fact = self.fact(&self.row.relateduserid, change)?;
+        Ok(fact.map_or(IgnoreReason::NoUser.into(), Decoded::Fact))
+    }
+
+    fn role_assignment(&self) -> Result<Decoded, Unreadable> {
+        let is_course_role = self.row.contextlevel.integer().is_none_or(|it| it == COURSE_CONTEXT);
+        let ids = &self.decoder.moodle;
+        match self.row.objectid.integer().filter(|_| is_course_role) {
+            Some(role) if ids.student_roles.contains(&role) => self.standing(Change::Enrolled),
+            Some(role) if ids.staff_roles.contains(&role) => self.standing(Change::Taught),
+            _ => Ok(IgnoreReason::Staff.into()),
+        }
+    }
+
+    /// The system user's grades are recalculated totals, not the marking of a piece of work.
+    fn grade(&self) -> Result<Decoded, Unreadable> {
+        let number = |key: &str| other::number(&self.row.other, key);
+        match (self.person(&self.row.userid)?, number("itemid"), number("finalgrade")) {
+            (Some(_), Some(item), Some(mark)) => {
+                self.standing(Change::Marked(format_compact!("grade-{item}").into(), mark))
+            }
+            _ => Ok(IgnoreReason::Automatic.into()),
+        }
+    }
+
+    fn teaching(&self) -> Result<Decoded, Unreadable> {
+        if let Some(reason) = self.not_their_doing() {
+            return Ok(reason.into());
+        }
+        Ok(Decoded::Ignored(IgnoreReason::Staff, self.fact(&self.row.userid, Change::Taught)?))
+    }
+
+    fn not_their_doing(&self) -> Option<IgnoreReason> {
+        if is_set(&self.row.realuserid) {
+            return Some(IgnoreReason::Impersonated);
+        }
+        (self.row.origin.text() == Some("cli")).then_some(IgnoreReason::Automatic)
+    }
+
+    fn fact(&self, user: &Scalar, change: Change) -> Result<Option<Fact>, Unreadable> {
+        let fact = |student| Fact { course: self.course.clone(), student, time: self.time, change };
+        Ok(self.person(user)?.map(fact))
+    }
+
+    /// Nobody is 0 and the system is -1.
+    fn person(&self, user: &Scalar) -> Result<Option<StudentId>, Unreadable> {
+        if user.integer().is_some_and(|id| id <= 0 || id == self.decoder.moodle.guest_user) {
+            return Ok(None);
+        }
+        user.id("userid", &self.decoder.site).map(Some)
+    }
+}
+
+fn is_set(user: &Scalar) -> bool {
+    !user.is_absent() && user.integer() != Some(0)
+}
+
+/// Tells a field that is null from one that is left out.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    field: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
+}
