@@ -3,6 +3,7 @@
 //! `docs/architecture.md` says what each module may know. The command line is the supported
 //! interface; the modules are public only for the tests and benchmarks.
 
+pub mod analysis;
 pub mod decode;
 pub mod domain;
 pub mod features;

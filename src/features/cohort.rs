@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::Student;
-use crate::domain::{Assessment, Course, FinalResult, Week};
+use crate::domain::{Assessment, Course, FinalResult, StudentId, Week};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cohort {
@@ -35,6 +35,13 @@ impl Cohort {
         known
     }
 
+    pub fn student(&self, id: &StudentId) -> Option<&Student> {
+        self.students
+            .binary_search_by(|student| student.id.cmp(id))
+            .ok()
+            .map(|index| &self.students[index])
+    }
+
     pub fn is_finished(&self) -> bool {
         self.course.calendar.end <= self.known_until
     }
@@ -42,6 +49,10 @@ impl Cohort {
     /// Whether the course can teach a model: it has finished, and its results are in.
     pub fn has_outcomes(&self) -> bool {
         self.is_finished() && self.students.iter().any(|student| student.outcome.is_some())
+    }
+
+    pub fn has_activity(&self) -> bool {
+        self.students.iter().any(|student| !student.days.is_empty())
     }
 
     /// Whether all seven days of `week` are known.

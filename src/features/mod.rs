@@ -5,6 +5,8 @@ mod assemble;
 mod cohort;
 mod ownership;
 mod student;
+#[cfg(test)]
+mod tests;
 
 pub use activity::{ActiveDay, WeekVector};
 pub use assemble::Assembly;

@@ -1,0 +1,198 @@
+//! Which weeks of a module foretell the outcome. The selector says which weeks it adopts; a test
+//! of whether a week adds to all the others says which are significant.
+
+mod describe;
+mod stayers;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::stayers::Stayers;
+use super::Workbench;
+use crate::domain::{Calendar, CourseId, ModuleId, Week};
+use crate::features::Cohort;
+use crate::learn::selector::Selection;
+use crate::learn::significance::{self, Direction, Significance};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SignificantWeeks {
+    /// Absent for the whole institution.
+    pub module: Option<ModuleId>,
+    pub courses: Vec<CourseId>,
+    pub simulated: bool,
+    /// Those who stayed to the end and have an outcome.
+    pub students: usize,
+    pub well_performed: usize,
+    /// What was found, or why nothing could be, in plain words.
+    pub summary: String,
+    pub weeks: Vec<WeekFinding>,
+    /// Neighbouring weeks that are significant together.
+    pub blocks: Vec<Block>,
+    /// What staff should know of each significant week and block, in order.
+    pub highlights: Vec<Highlight>,
+    /// On students whom neither the search nor the tree saw.
+    pub held_out_accuracy: Option<f64>,
+    /// One for a module, and one for each course of an institution.
+    pub searches: Vec<Search>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WeekFinding {
+    pub week: Week,
+    /// The share of the selector's runs that adopted the week.
+    pub adoption: f64,
+    pub significant: bool,
+    /// Adjusted for all the weeks and blocks tested.
+    pub p_value: f64,
+    pub well_performed: Habits,
+    pub others: Habits,
+}
+
+/// What a group of students did in a week, or in an average week of a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Habits {
+    pub active_share: f64,
+    pub mean_active_days: f64,
+    pub median_events: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    pub first: Week,
+    pub last: Week,
+    pub p_value: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Highlight {
+    pub first: Week,
+    pub last: Week,
+    /// Whether more activity went with doing well, the other weeks being equal.
+    pub direction: Direction,
+    pub happenings: Vec<String>,
+    pub comparison: String,
+    pub advice: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    /// The module or course.
+    pub name: String,
+    pub students: usize,
+    /// The week of each of the selection's columns.
+    pub weeks: Vec<Week>,
+    pub selection: Selection,
+}
+
+/// Pools the module's finished courses, which may differ in length.
+pub fn of_module(
+    module: &ModuleId,
+    history: &[Arc<Cohort>],
+    bench: &Workbench<'_>,
+) -> SignificantWeeks {
+    let stayers = Stayers::of(history, bench.settings.well_performed_mark);
+    let searches = search(module.as_str(), &stayers, bench).into_iter().collect();
+    conclude(Some(module.clone()), &stayers, searches, bench)
+}
+
+/// The paper's view: a search on each course, with adoption taken over them all.
+pub fn of_institution(history: &[Arc<Cohort>], bench: &Workbench<'_>) -> SignificantWeeks {
+    let mark = bench.settings.well_performed_mark;
+    let searches = history.par_iter().with_max_len(1).filter_map(|cohort| {
+        search(cohort.course.id.as_str(), &Stayers::of(std::slice::from_ref(cohort), mark), bench)
+    });
+    let mut searches: Vec<Search> = searches.collect();
+    searches.sort_by(|a, b| a.name.cmp(&b.name));
+    conclude(None, &Stayers::of(history, mark), searches, bench)
+}
+
+fn search(name: &str, stayers: &Stayers<'_>, bench: &Workbench<'_>) -> Option<Search> {
+    let selection = bench.select(&stayers.dataset(), bench.selector_options()).ok()?;
+    Some(Search {
+        name: name.to_owned(),
+        students: stayers.len(),
+        weeks: stayers.weeks().collect(),
+        selection,
+    })
+}
+
+fn conclude(
+    module: Option<ModuleId>,
+    stayers: &Stayers<'_>,
+    searches: Vec<Search>,
+    bench: &Workbench<'_>,
+) -> SignificantWeeks {
+    let data = stayers.dataset();
+    let options = significance::Options { ordered: true, seed: bench.seed, ..Default::default() };
+    let test: Significance =
+        bench.remember(&data, ("test", options), || significance::test(&data, &options));
+    let week_of = |column: usize| Calendar::FIRST_WEEK + column as Week;
+    let weeks = stayers.weeks().zip(&test.columns).map(|(week, finding)| WeekFinding {
+        week,
+        adoption: adoption(&searches, week),
+        significant: finding.significant,
+        p_value: finding.p_value,
+        well_performed: stayers.habits(week..=week, true),
+        others: stayers.habits(week..=week, false),
+    });
+    let single = test.columns.iter().enumerate().filter(|(_, finding)| finding.significant);
+    let mut spans: Vec<(Week, Week, Direction)> = single
+        .filter_map(|(column, finding)| {
+            Some((week_of(column), week_of(column), finding.direction?))
+        })
+        .chain(
+            test.blocks
+                .iter()
+                .map(|block| (week_of(block.first), week_of(block.last), block.direction)),
+        )
+        .collect();
+    spans.sort_by_key(|&(first, last, _)| (first, last));
+    let highlights: Vec<Highlight> = spans
+        .into_iter()
+        .map(|(first, last, direction)| describe::highlight(stayers, first, last, direction))
+        .collect();
+    let blocks = test.blocks.iter().map(|it| Block {
+        first: week_of(it.first),
+        last: week_of(it.last),
+        p_value: it.p_value,
+    });
+    let mut courses: Vec<CourseId> =
+        stayers.cohorts().map(|cohort| cohort.course.id.clone()).collect();
+    courses.sort();
+    SignificantWeeks {
+        summary: describe::summary(stayers, &highlights, test.untested.as_ref()),
+        module,
+        courses,
+        simulated: stayers.cohorts().any(|cohort| cohort.course.is_simulated),
+        students: stayers.len(),
+        well_performed: stayers.num_well_performed(),
+        weeks: weeks.collect(),
+        blocks: blocks.collect(),
+        highlights,
+        held_out_accuracy: mean_over(&searches, |selection| {
+            Some(selection.held_out?.selector.accuracy)
+        }),
+        searches,
+    }
+}
+
+/// A figure averaged over the searches that have it, each weighted by its students.
+pub fn mean_over(searches: &[Search], figure: impl Fn(&Selection) -> Option<f64>) -> Option<f64> {
+    let weighted =
+        searches.iter().filter_map(|it| Some((figure(&it.selection)?, it.students as f64)));
+    let (sum, students) = weighted
+        .fold((0.0, 0.0), |(sum, all), (value, students)| (sum + value * students, all + students));
+    (students > 0.0).then(|| sum / students)
+}
+
+/// Over the searches whose courses were long enough to have the week.
+fn adoption(searches: &[Search], week: Week) -> f64 {
+    let column = (week - Calendar::FIRST_WEEK) as usize;
+    let shares: Vec<f64> =
+        searches.iter().filter_map(|it| it.selection.adoption.get(column).copied()).collect();
+    shares.iter().fold(0.0, |sum, share| sum + share) / shares.len().max(1) as f64
+}

@@ -1,0 +1,104 @@
+//! The students of finished courses who stayed to the end. A leaver has no clicks after leaving,
+//! which would make every late week look decisive.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::Habits;
+use crate::domain::{Calendar, Week};
+use crate::features::{Cohort, WeekVector};
+use crate::learn::stats::{Summary, mid_ranks};
+use crate::learn::{Column, Dataset};
+
+pub(super) struct Stayers<'a> {
+    classes: Vec<Class<'a>>,
+}
+
+struct Class<'a> {
+    cohort: &'a Cohort,
+    /// Each student's vectors, and whether they performed well.
+    students: Vec<(Vec<WeekVector>, bool)>,
+}
+
+impl<'a> Stayers<'a> {
+    /// A course whose events never reached us says nothing about weeks, and is left out.
+    pub fn of(history: &'a [Arc<Cohort>], well_performed_mark: f64) -> Self {
+        let class = |cohort: &'a Arc<Cohort>| {
+            let stayed = cohort.students.iter().filter(|student| !cohort.is_leaver(student));
+            let students = stayed.filter_map(|student| {
+                let did_well = student.outcome?.is_well_performed(well_performed_mark);
+                Some((student.weeks(&cohort.course.calendar), did_well))
+            });
+            Class { cohort, students: students.collect() }
+        };
+        let classes = history.iter().filter(|cohort| cohort.has_activity()).map(class);
+        Self { classes: classes.filter(|class| !class.students.is_empty()).collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.classes.iter().map(|class| class.students.len()).sum()
+    }
+
+    pub fn num_well_performed(&self) -> usize {
+        self.labels().filter(|&did_well| did_well).count()
+    }
+
+    /// Newest first.
+    pub fn cohorts(&self) -> impl Iterator<Item = &'a Cohort> {
+        self.classes.iter().map(|class| class.cohort)
+    }
+
+    /// From week -1 to the last that any of the courses has.
+    pub fn weeks(&self) -> impl Iterator<Item = Week> {
+        (Calendar::FIRST_WEEK..)
+            .take_while(|&week| self.cohorts().any(|cohort| cohort.covers(week)))
+    }
+
+    /// A column for each week. Counts are ranked within their course, so that courses of any size
+    /// and busyness can be pooled. A week that a course lacks is missing.
+    pub fn dataset(&self) -> Dataset {
+        let column = |week: Week| {
+            let ranks = self.classes.iter().flat_map(|class| {
+                let events = |vectors: &[WeekVector]| {
+                    class.vector(vectors, week).map_or(f64::NAN, |it| it.events() as f64)
+                };
+                mid_ranks(
+                    &class.students.iter().map(|(vectors, _)| events(vectors)).collect::<Vec<_>>(),
+                )
+            });
+            Column::numeric(format!("week {week}"), ranks.collect())
+        };
+        let classes = vec!["other".to_owned(), "well performed".to_owned()];
+        Dataset::new(
+            self.weeks().map(column).collect(),
+            self.labels().map(usize::from).collect(),
+            classes,
+        )
+    }
+
+    pub fn habits(&self, weeks: RangeInclusive<Week>, did_well: bool) -> Habits {
+        let mut vectors = Vec::new();
+        for class in &self.classes {
+            for (student, _) in class.students.iter().filter(|(_, outcome)| *outcome == did_well) {
+                vectors.extend(weeks.clone().filter_map(|week| class.vector(student, week)));
+            }
+        }
+        let summary =
+            |value: fn(&WeekVector) -> f64| Summary::of(vectors.iter().copied().map(value));
+        Habits {
+            active_share: summary(|vector| f64::from(vector.active_days > 0)).mean,
+            mean_active_days: summary(|vector| vector.active_days.into()).mean,
+            median_events: summary(|vector| vector.events() as f64).median,
+        }
+    }
+
+    fn labels(&self) -> impl Iterator<Item = bool> {
+        self.classes.iter().flat_map(|class| &class.students).map(|(_, did_well)| *did_well)
+    }
+}
+
+impl Class<'_> {
+    fn vector<'v>(&self, vectors: &'v [WeekVector], week: Week) -> Option<&'v WeekVector> {
+        vectors.get((week - Calendar::FIRST_WEEK) as usize).filter(|_| self.cohort.covers(week))
+    }
+}

@@ -1,0 +1,88 @@
+use super::*;
+use crate::analysis::testing::{cohort, course, with_bench};
+use crate::domain::{Assessment, FinalResult, Outcome};
+
+fn find(history: Vec<Cohort>) -> SignificantWeeks {
+    let history: Vec<_> = history.into_iter().map(Arc::new).collect();
+    with_bench(|bench| {
+        let found = of_module(&"M".into(), &history, bench);
+        assert_eq!(of_module(&"M".into(), &history, bench), found, "a remembered result differs");
+        found
+    })
+}
+
+fn named(found: &SignificantWeeks) -> Vec<Week> {
+    found.weeks.iter().filter(|it| it.significant).map(|it| it.week).collect()
+}
+
+#[test]
+fn courses_of_different_lengths_are_pooled() {
+    let mut newer = cohort(course(2025, 6), 150, &[0, 4]);
+    let due = Some(newer.course.calendar.last_day(4));
+    newer.assessments.push(Assessment {
+        course: newer.course.id.clone(),
+        id: "Essay".into(),
+        due,
+        weight: None,
+    });
+    let found = find(vec![newer, cohort(course(2024, 10), 150, &[0, 4])]);
+
+    assert_eq!((found.students, found.weeks.len(), named(&found)), (300, 14, vec![0, 4]));
+    assert!(
+        found.summary.contains("week 0 and week 4")
+            && found.summary.contains("does not show a cause")
+    );
+    assert_eq!(found.highlights[0].happenings, ["the lead-in, before the course starts"]);
+    assert_eq!(found.highlights[1].happenings, ["the deadline for assessment Essay of M-2025"]);
+    let week = &found.weeks[5];
+    assert!(week.well_performed.mean_active_days > week.others.mean_active_days + 1.0);
+    assert!(week.adoption > 0.5 && found.held_out_accuracy.unwrap() > 0.6);
+}
+
+#[test]
+fn leavers_do_not_make_late_weeks_look_decisive() {
+    let mut past = cohort(course(2025, 8), 300, &[]);
+    let left = past.course.calendar.last_day(3);
+    for student in past.students.iter_mut().step_by(3) {
+        student.days.retain(|active| active.day <= left);
+        student.outcome = Some(Outcome { mark: None, result: Some(FinalResult::Withdrawn) });
+    }
+    let found = find(vec![past]);
+    assert_eq!((found.students, named(&found), found.blocks.len()), (200, vec![], 0));
+    assert!(found.summary.contains("no week or run of weeks"), "{}", found.summary);
+}
+
+#[test]
+fn a_course_too_small_to_test_is_still_described() {
+    let found = find(vec![cohort(course(2025, 8), 12, &[2])]);
+    assert!(found.summary.contains("too few to test"), "{}", found.summary);
+    assert_eq!((found.weeks.len(), found.held_out_accuracy), (12, None));
+    assert!(found.weeks.iter().all(|it| it.well_performed.active_share > 0.0));
+}
+
+#[test]
+fn no_history_and_no_failures_are_said_plainly() {
+    assert!(find(vec![]).summary.starts_with("There is no finished course"));
+    let mut past = cohort(course(2025, 4), 40, &[]);
+    past.students
+        .iter_mut()
+        .for_each(|it| it.outcome = Some(Outcome { mark: Some(70.0), result: None }));
+    assert!(find(vec![past]).summary.starts_with("All of the 40 students"));
+}
+
+#[test]
+fn weeks_that_are_not_over_are_left_out() {
+    let past = cohort(course(2025, 4), 60, &[]);
+    assert_eq!(find(vec![past.known_on(past.course.calendar.end)]).weeks.last().unwrap().week, 4);
+}
+
+#[test]
+fn the_institutions_view_searches_each_course() {
+    let history = [2025, 2024].map(|year| Arc::new(cohort(course(year, 5), 120, &[3])));
+    let found = with_bench(|bench| of_institution(&history, bench));
+    assert_eq!(
+        found.searches.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+        ["M-2024", "M-2025"]
+    );
+    assert_eq!((named(&found), found.weeks[4].adoption), (vec![3], 1.0));
+}
