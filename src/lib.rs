@@ -9,4 +9,5 @@ pub mod domain;
 pub mod features;
 pub mod learn;
 pub mod simulate;
+pub mod store;
 pub mod tables;
