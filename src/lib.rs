@@ -4,6 +4,7 @@
 //! interface; the modules are public only for the tests and benchmarks.
 
 pub mod analysis;
+pub mod config;
 pub mod decode;
 pub mod domain;
 pub mod features;

@@ -1,0 +1,175 @@
+//! Typed settings. `config/weekwise.toml` explains each of them.
+
+mod layers;
+mod schedule;
+mod secret;
+
+use std::collections::{BTreeMap, HashSet};
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use chrono_tz::Tz;
+use serde::Deserialize;
+
+pub use self::layers::load;
+pub use self::schedule::Schedule;
+pub use self::secret::Secret;
+use crate::analysis;
+use crate::decode::{Decoder, MoodleIds, RecordFormat};
+use crate::domain::{Format, Site};
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub store: String,
+    pub timezone: Option<Tz>,
+    pub seed: u64,
+    pub threads: Option<NonZeroUsize>,
+    pub listen: SocketAddr,
+    pub schedule: Schedule,
+    pub reports: Option<PathBuf>,
+    pub log: Log,
+    pub ingest: Ingest,
+    pub moodle: MoodleIds,
+    pub kafka: Kafka,
+    pub analysis: analysis::Settings,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Log {
+    pub level: String,
+    pub json: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ingest {
+    pub token: Option<Secret>,
+    pub buffer_records: usize,
+    pub additive_formats: Vec<Format>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Kafka {
+    /// Kafka is off without it.
+    pub brokers: Option<String>,
+    pub group: String,
+    pub sources: Vec<KafkaSource>,
+    pub flags_topic: String,
+    pub significant_topic: String,
+    pub on_gap: OnGap,
+    /// Any of them may be a password.
+    pub properties: BTreeMap<String, Secret>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KafkaSource {
+    pub topic: String,
+    #[serde(default)]
+    pub format: RecordFormat,
+    #[serde(default)]
+    pub site: Site,
+}
+
+/// What to do when a stored position is no longer in its partition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnGap {
+    Stop,
+    Resume,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            store: "weekwise.db".to_owned(),
+            timezone: None,
+            seed: 1,
+            threads: None,
+            listen: SocketAddr::from(([127, 0, 0, 1], 8080)),
+            schedule: Schedule::default(),
+            reports: None,
+            log: Log::default(),
+            ingest: Ingest::default(),
+            moodle: MoodleIds::default(),
+            kafka: Kafka::default(),
+            analysis: analysis::Settings::default(),
+        }
+    }
+}
+
+impl Default for Log {
+    fn default() -> Self {
+        Self { level: "info".to_owned(), json: false }
+    }
+}
+
+impl Default for Ingest {
+    fn default() -> Self {
+        Self { token: None, buffer_records: 400_000, additive_formats: Vec::new() }
+    }
+}
+
+impl Default for Kafka {
+    fn default() -> Self {
+        let topic = "weekwise.events".to_owned();
+        Self {
+            brokers: None,
+            group: "weekwise".to_owned(),
+            sources: vec![KafkaSource {
+                topic,
+                format: RecordFormat::Native,
+                site: Site::default(),
+            }],
+            flags_topic: "weekwise.flags".to_owned(),
+            significant_topic: "weekwise.significant-weeks".to_owned(),
+            on_gap: OnGap::Stop,
+            properties: BTreeMap::new(),
+        }
+    }
+}
+
+impl Config {
+    /// Where each cycle writes its HTML reports: beside the store, unless set.
+    pub fn report_folder(&self) -> PathBuf {
+        self.reports.clone().unwrap_or_else(|| {
+            let mut name = Path::new(&self.store).with_extension("").into_os_string();
+            name.push("-reports");
+            name.into()
+        })
+    }
+
+    pub fn decoder(&self, format: RecordFormat, site: Site, zone: Tz) -> Decoder {
+        Decoder {
+            format,
+            site,
+            zone,
+            course: None,
+            moodle: self.moodle.clone(),
+            now: chrono::Utc::now(),
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(!self.store.is_empty(), "`store` is empty");
+        ensure!(self.ingest.buffer_records > 0, "`ingest.buffer_records` must be at least 1");
+        let kafka = &self.kafka;
+        let mut topics = HashSet::new();
+        let sources = kafka.sources.iter().map(|source| &source.topic);
+        for topic in sources.chain([&kafka.flags_topic, &kafka.significant_topic]) {
+            let is_allowed =
+                |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
+            ensure!(
+                (1..=249).contains(&topic.len()) && topic.chars().all(is_allowed),
+                "the Kafka topic {topic:?} must be 1 to 249 letters, digits, dots, dashes or underscores"
+            );
+            ensure!(topics.insert(topic), "the Kafka topic {topic:?} is named twice");
+        }
+        self.analysis.check().map_err(anyhow::Error::msg)
+    }
+}
