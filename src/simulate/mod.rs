@@ -3,6 +3,7 @@
 mod chance;
 mod encoding;
 mod events;
+mod lines;
 mod records;
 mod student;
 mod syllabus;
@@ -12,4 +13,5 @@ mod university;
 
 pub use encoding::Encoding;
 pub use events::SimulatedEvent;
+pub use lines::Lines;
 pub use university::{BadPlan, Plan, University};

@@ -12,10 +12,11 @@ pub struct Occurrences {
 }
 
 impl Occurrences {
-    /// Adds to the fingerprint of a row's fields how many equal rows came before it.
+    /// Adds to the fingerprint of a row's fields how many equal rows came before it. The first
+    /// keeps its own, so that it meets the same event sent as JSON.
     pub fn number(&mut self, fields: Fingerprint) -> Fingerprint {
         if self.seen.insert(fields) {
-            return fields.and_number(0);
+            return fields;
         }
         let earlier = self.repeats.entry(fields).or_default();
         *earlier += 1;

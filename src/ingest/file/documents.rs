@@ -1,0 +1,103 @@
+//! The objects of a JSON array, or indented objects one after another. They are found by their
+//! braces and not by parsing, so that an object with bad JSON inside costs only itself.
+
+use std::io::{self, BufRead};
+
+use super::Chunk;
+use crate::decode::{Decoder, MAX_RECORD_BYTES};
+use crate::ingest::{Batch, Origin};
+
+const GROUP_BYTES: usize = 1 << 20;
+
+/// Objects, each with the line it starts on.
+#[derive(Default)]
+pub(super) struct Group(Vec<(u64, Vec<u8>)>);
+
+#[derive(Default)]
+struct Scanner {
+    lines_passed: u64,
+    start_line: u64,
+    record: Vec<u8>,
+    depth: usize,
+    in_string: bool,
+    is_escaped: bool,
+}
+
+pub(super) fn groups(mut input: impl BufRead) -> impl Iterator<Item = io::Result<Group>> {
+    let mut scanner = Scanner::default();
+    let mut ending: Option<Option<io::Error>> = None;
+    std::iter::from_fn(move || {
+        if let Some(error) = &mut ending {
+            return error.take().map(Err);
+        }
+        let mut group = Group::default();
+        let mut num_scanned = 0;
+        while num_scanned < GROUP_BYTES && ending.is_none() {
+            match input.fill_buf() {
+                Ok([]) => {
+                    scanner.end_record(&mut group);
+                    ending = Some(None);
+                }
+                Ok(bytes) => {
+                    let length = bytes.len();
+                    bytes.iter().for_each(|&byte| scanner.scan(byte, &mut group));
+                    input.consume(length);
+                    num_scanned += length;
+                }
+                Err(error) => ending = Some(Some(error)),
+            }
+        }
+        Some(Ok(group))
+    })
+}
+
+impl Scanner {
+    fn scan(&mut self, byte: u8, group: &mut Group) {
+        if byte == b'\n' {
+            self.lines_passed += 1;
+            // No string spans lines, so a lost quote spoils no more than its own.
+            self.in_string = false;
+        }
+        if self.depth == 0 && !self.in_string {
+            let is_separator = matches!(byte, b'[' | b']' | b',') || byte.is_ascii_whitespace();
+            if is_separator || byte == b'{' {
+                self.end_record(group);
+            }
+            if is_separator {
+                return;
+            }
+        }
+        if self.record.is_empty() {
+            self.start_line = self.lines_passed + 1;
+        }
+        // Enough of an overlong record is kept for the decoder to refuse it.
+        if self.record.len() <= MAX_RECORD_BYTES {
+            self.record.push(byte);
+        }
+        match byte {
+            _ if self.is_escaped => self.is_escaped = false,
+            b'\\' if self.in_string => self.is_escaped = true,
+            b'"' => self.in_string = !self.in_string,
+            b'{' if !self.in_string => self.depth += 1,
+            b'}' if !self.in_string => self.depth = self.depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+
+    fn end_record(&mut self, group: &mut Group) {
+        if !self.record.is_empty() {
+            group.0.push((self.start_line, self.record.clone()));
+            self.record.clear();
+        }
+    }
+}
+
+impl Chunk for Group {
+    fn decode(self, decoder: &Decoder, origin: &Origin) -> Batch {
+        let mut batch = Batch::new(decoder.format.into());
+        for (line, record) in self.0 {
+            batch.add(origin, line, decoder.json(&record));
+        }
+        batch
+    }
+}

@@ -1,0 +1,73 @@
+//! Text cut into blocks of whole lines, which threads can decode apart as JSON Lines.
+
+use std::io::{self, Read};
+
+use super::Chunk;
+use crate::decode::{Decoder, MAX_RECORD_BYTES};
+use crate::ingest::{Batch, Origin};
+
+const BLOCK_BYTES: u64 = 1 << 20;
+
+pub(super) struct Block {
+    first_line: u64,
+    bytes: Vec<u8>,
+}
+
+pub(super) fn blocks(mut input: impl Read) -> impl Iterator<Item = io::Result<Block>> {
+    let mut unfinished_line = Vec::new();
+    let mut next_line = 1;
+    let mut ending: Option<Option<io::Error>> = None;
+    std::iter::from_fn(move || {
+        if let Some(error) = &mut ending {
+            return error.take().map(Err);
+        }
+        let mut bytes = std::mem::take(&mut unfinished_line);
+        bytes.reserve(BLOCK_BYTES as usize);
+        let read = input.by_ref().take(BLOCK_BYTES).read_to_end(&mut bytes);
+        if !matches!(read, Ok(0)) {
+            // A final CR may be half of a CRLF, so it stays with the next block.
+            let settled = bytes.strip_suffix(b"\r").unwrap_or(&bytes);
+            let whole_lines = memchr::memrchr2(b'\n', b'\r', settled).map_or(0, |end| end + 1);
+            unfinished_line = bytes.split_off(whole_lines);
+            // Enough of an overlong line is kept for the decoder to refuse it.
+            unfinished_line.truncate(MAX_RECORD_BYTES + 1);
+        }
+        if !matches!(read, Ok(1..)) {
+            ending = Some(read.err());
+        }
+        let block = Block { first_line: next_line, bytes };
+        next_line += line_ends(&block.bytes).count() as u64;
+        Some(Ok(block))
+    })
+}
+
+/// The lines that are not blank, without their ends.
+pub(super) fn numbered(bytes: &[u8], first_line: u64) -> impl Iterator<Item = (u64, &[u8])> {
+    let mut start = 0;
+    let lines = line_ends(bytes).chain([bytes.len()]).map(move |end| {
+        let line = &bytes[std::mem::replace(&mut start, end + 1)..end];
+        line.strip_suffix(b"\r").unwrap_or(line)
+    });
+    (first_line..).zip(lines).filter(|(_, line)| !line.trim_ascii().is_empty())
+}
+
+impl Block {
+    pub fn lines(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        numbered(&self.bytes, self.first_line)
+    }
+}
+
+impl Chunk for Block {
+    fn decode(self, decoder: &Decoder, origin: &Origin) -> Batch {
+        let mut batch = Batch::new(decoder.format.into());
+        for (number, line) in self.lines() {
+            batch.add(origin, number, decoder.json(line));
+        }
+        batch
+    }
+}
+
+/// The last byte of each LF, CRLF or bare CR.
+fn line_ends(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+}

@@ -1,0 +1,140 @@
+//! The Kafka source. The store holds the only positions that count; the consumer group only
+//! shares out the partitions.
+
+mod assignment;
+mod session;
+mod start;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use rdkafka::ClientConfig;
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use self::session::Session;
+use super::Buffer;
+use crate::config::{Config, OnGap};
+use crate::decode::Decoder;
+use crate::kafka::{client_config, creation_error};
+use crate::metrics::Metrics;
+use crate::store::Store;
+
+/// How long a question to a broker or the store may take.
+const PATIENCE: Duration = Duration::from_secs(5);
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+const LONGEST_RETRY: Duration = Duration::from_secs(10);
+
+const DEFAULT_PROPERTIES: &[(&str, &str)] = &[
+    ("group.protocol", "classic"),
+    // An SQLite store has one daemon. Under a fixed name it takes its partitions back at once
+    // after a crash, and a second daemon cannot quietly take half of them.
+    ("group.instance.id", "weekwise-embedded"),
+    // The default of a second leaves the consumer idle whenever its queue has filled.
+    ("fetch.queue.backoff.ms", "10"),
+    ("fetch.max.bytes", "8388608"),
+    ("queued.max.messages.kbytes", "32768"),
+    ("check.crcs", "true"),
+    ("statistics.interval.ms", "1000"),
+    ("topic.metadata.refresh.interval.ms", "30000"),
+];
+
+const FIXED_PROPERTIES: &[(&str, &str)] = &[
+    ("enable.auto.commit", "false"),
+    ("auto.commit.enable", "false"),
+    ("enable.auto.offset.store", "false"),
+    // Either automatic choice would hide a loss.
+    ("auto.offset.reset", "error"),
+    ("isolation.level", "read_committed"),
+    ("enable.partition.eof", "false"),
+];
+
+/// Whether what is in the store can be trusted to be all that was sent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SourceState {
+    CatchingUp,
+    CaughtUp,
+    Stopped,
+}
+
+pub struct Source {
+    client: ClientConfig,
+    /// By topic.
+    decoders: BTreeMap<String, Decoder>,
+    on_gap: OnGap,
+    store: Arc<dyn Store>,
+    buffer: Buffer,
+    metrics: Metrics,
+    runtime: Handle,
+    state_tx: watch::Sender<SourceState>,
+}
+
+impl Source {
+    pub fn new(
+        config: &Config,
+        store: Arc<dyn Store>,
+        buffer: Buffer,
+        metrics: Metrics,
+    ) -> Result<Self> {
+        let kafka = &config.kafka;
+        let mut client = client_config(kafka, DEFAULT_PROPERTIES, FIXED_PROPERTIES)?;
+        client.set("group.id", &kafka.group);
+        // The newer group protocol refuses a strategy, and is incremental as it is.
+        if client.get("group.protocol") == Some("classic") {
+            client.set("partition.assignment.strategy", "cooperative-sticky");
+        }
+        client.create_native_config().map_err(creation_error)?;
+        let decoders = kafka.sources.iter().map(|source| {
+            (source.topic.clone(), config.decoder(source.format, source.site.clone(), store.zone()))
+        });
+        Ok(Self {
+            client,
+            decoders: decoders.collect(),
+            on_gap: kafka.on_gap,
+            store,
+            buffer,
+            metrics,
+            runtime: Handle::current(),
+            state_tx: watch::Sender::new(SourceState::CatchingUp),
+        })
+    }
+
+    pub fn state(&self) -> watch::Receiver<SourceState> {
+        self.state_tx.subscribe()
+    }
+
+    /// Consumes until `stop`, blocking its thread. Whatever goes wrong, the cure is the same: a new
+    /// consumer that starts from the store's positions.
+    pub fn run(self, stop: &CancellationToken) {
+        let source = Arc::new(self);
+        let mut pause = FIRST_RETRY;
+        while !stop.is_cancelled() {
+            let started = std::time::Instant::now();
+            let Err(error) = Session::run(&source, stop) else { break };
+            source.report_stopped(&error);
+            pause = if started.elapsed() > LONGEST_RETRY {
+                FIRST_RETRY
+            } else {
+                (pause * 2).min(LONGEST_RETRY)
+            };
+            source
+                .runtime
+                .block_on(stop.run_until_cancelled(async { tokio::time::sleep(pause).await }));
+        }
+    }
+
+    fn report_stopped(&self, error: &anyhow::Error) {
+        tracing::error!("not reading Kafka: {error:#}");
+        self.metrics.kafka_up.set(0);
+        self.state_tx.send_replace(SourceState::Stopped);
+    }
+
+    fn ask_store<T>(&self, question: impl Future<Output = Result<T>>) -> Result<T> {
+        let answer =
+            self.runtime.block_on(async { tokio::time::timeout(PATIENCE * 6, question).await });
+        answer.map_err(|_| anyhow::anyhow!("the store did not answer in time"))?
+    }
+}

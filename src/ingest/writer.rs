@@ -1,0 +1,100 @@
+//! Seals the buffer and commits it, one commit at a time and in order.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::buffer::{Buffer, Progress};
+use crate::metrics::Metrics;
+use crate::store::{Commit, Receipt, Store};
+
+/// How long records may wait for company. Fewer, larger commits rewrite fewer rows.
+const LINGER: Duration = Duration::from_millis(250);
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+const LONGEST_RETRY: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnError {
+    /// For a command, whose user can act and run it again.
+    Fail,
+    /// For the daemon: the buffer fills, and the sources pause until the store is back.
+    Retry,
+}
+
+pub struct Writer {
+    store: Arc<dyn Store>,
+    buffer: Buffer,
+    progress_tx: watch::Sender<Progress>,
+    on_error: OnError,
+    metrics: Metrics,
+}
+
+impl Writer {
+    /// Memory holds at most `max_records` in the buffer, as many being written, and a batch a source.
+    pub fn new(
+        store: Arc<dyn Store>,
+        max_records: usize,
+        on_error: OnError,
+        metrics: Metrics,
+    ) -> Self {
+        let (progress_tx, progress_rx) = watch::channel(Progress::default());
+        Self {
+            store,
+            buffer: Buffer::new(max_records, progress_rx),
+            progress_tx,
+            on_error,
+            metrics,
+        }
+    }
+
+    pub fn buffer(&self) -> Buffer {
+        self.buffer.clone()
+    }
+
+    /// Commits until `stop` is cancelled and the buffer is empty. Returns the account of it all.
+    pub async fn run(self, stop: CancellationToken) -> Result<Receipt> {
+        let mut total = Receipt::new();
+        loop {
+            let gathering = async {
+                self.buffer.until_filled().await;
+                let _ = tokio::time::timeout(LINGER, self.buffer.until_urgent()).await;
+            };
+            stop.run_until_cancelled(gathering).await;
+            if self.buffer.num_records() == 0 {
+                return Ok(total);
+            }
+            let buffer = self.buffer.clone();
+            let (ticket, commit) = tokio::task::spawn_blocking(move || buffer.seal()).await?;
+            // Sealing made room.
+            self.progress_tx.send_modify(|_| {});
+            for (format, tally) in self.commit(Arc::new(commit), &stop).await? {
+                self.metrics.count_records(format, &tally);
+                *total.entry(format).or_default() += &tally;
+            }
+            self.progress_tx.send_modify(|progress| progress.committed = ticket);
+        }
+    }
+
+    async fn commit(&self, commit: Arc<Commit>, stop: &CancellationToken) -> Result<Receipt> {
+        let mut pause = FIRST_RETRY;
+        loop {
+            let started = Instant::now();
+            let result = self.store.commit(commit.clone()).await;
+            self.metrics.store_writable.set(result.is_ok().into());
+            match result {
+                Err(error) if self.on_error == OnError::Retry && !stop.is_cancelled() => {
+                    tracing::error!("{error:#}; ingest waits and tries again");
+                    stop.run_until_cancelled(tokio::time::sleep(pause)).await;
+                    pause = (pause * 2).min(LONGEST_RETRY);
+                }
+                result => {
+                    self.metrics.commit_seconds.observe(started.elapsed().as_secs_f64());
+                    return result;
+                }
+            }
+        }
+    }
+}

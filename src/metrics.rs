@@ -1,0 +1,147 @@
+//! What the running process counts about itself. Labels come from closed sets or the settings.
+
+use prometheus::core::Collector;
+use prometheus::{
+    Histogram, HistogramOpts, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry,
+};
+
+use crate::domain::{Format, Tally};
+
+#[derive(Clone)]
+pub struct Metrics {
+    pub registry: Registry,
+    records: IntCounterVec,
+    ignored: IntCounterVec,
+    rejected: IntCounterVec,
+    last_event: IntGaugeVec,
+    pub commit_seconds: Histogram,
+    pub store_writable: IntGauge,
+    pub kafka_up: IntGauge,
+    pub kafka_paused: IntGauge,
+    pub kafka_lag: IntGaugeVec,
+    pub kafka_rereads: IntCounterVec,
+    pub kafka_lost_offsets: IntCounterVec,
+    pub analyses: IntCounterVec,
+    pub analysis_seconds: Histogram,
+    pub published: IntCounter,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let registry = Registry::new();
+        let counters = |name, help, labels| {
+            register(&registry, IntCounterVec::new(Opts::new(name, help), labels))
+        };
+        let gauges = |name, help, labels| {
+            register(&registry, IntGaugeVec::new(Opts::new(name, help), labels))
+        };
+        let gauge = |name, help| register(&registry, IntGauge::new(name, help));
+        let seconds = |name, help, buckets: &[f64]| {
+            register(
+                &registry,
+                Histogram::with_opts(HistogramOpts::new(name, help).buckets(buckets.to_vec())),
+            )
+        };
+        let metrics = Self {
+            records: counters(
+                "weekwise_records_total",
+                "Records committed, by what became of them.",
+                &["format", "result"],
+            ),
+            ignored: counters(
+                "weekwise_ignored_total",
+                "Readable records that are not activity.",
+                &["format", "reason"],
+            ),
+            rejected: counters(
+                "weekwise_rejected_total",
+                "Records that could not be read.",
+                &["format", "reason"],
+            ),
+            last_event: gauges(
+                "weekwise_last_event_timestamp_seconds",
+                "When a new event was last committed.",
+                &["format"],
+            ),
+            commit_seconds: seconds(
+                "weekwise_commit_seconds",
+                "Time to commit the buffer.",
+                &[0.01, 0.05, 0.25, 1.0, 5.0, 30.0],
+            ),
+            store_writable: gauge("weekwise_store_writable", "0 while commits fail."),
+            kafka_up: gauge(
+                "weekwise_kafka_up",
+                "1 while the brokers answer and nothing stops the consumer.",
+            ),
+            kafka_paused: gauge(
+                "weekwise_kafka_paused",
+                "1 while the consumer waits for the store.",
+            ),
+            kafka_lag: gauges(
+                "weekwise_kafka_lag_records",
+                "Records not yet read, in this replica's partitions.",
+                &["topic"],
+            ),
+            kafka_rereads: counters(
+                "weekwise_kafka_rereads_total",
+                "Partitions read again from their start.",
+                &["topic"],
+            ),
+            kafka_lost_offsets: counters(
+                "weekwise_kafka_lost_offsets_total",
+                "Offsets that were deleted before they were read.",
+                &["topic"],
+            ),
+            analyses: counters(
+                "weekwise_analyses_total",
+                "Analyses of a course, by how they ended.",
+                &["state"],
+            ),
+            analysis_seconds: seconds(
+                "weekwise_analysis_seconds",
+                "Time to analyse a course.",
+                &[0.1, 1.0, 10.0, 60.0, 600.0],
+            ),
+            published: register(
+                &registry,
+                IntCounter::new("weekwise_published_total", "Messages that Kafka acknowledged."),
+            ),
+            registry: registry.clone(),
+        };
+        metrics.store_writable.set(1);
+        metrics
+    }
+}
+
+impl Metrics {
+    pub fn count_records(&self, format: Format, tally: &Tally) {
+        let format = format.name();
+        for (result, records) in [
+            ("counted", tally.counted),
+            ("fact", tally.facts),
+            ("duplicate", tally.duplicate),
+            ("ignored", tally.num_ignored()),
+            ("rejected", tally.num_rejected()),
+        ] {
+            self.records.with_label_values(&[format, result]).inc_by(records);
+        }
+        for (reason, records) in &tally.ignored {
+            self.ignored.with_label_values(&[format, reason.name()]).inc_by(*records);
+        }
+        for (reason, records) in &tally.rejected {
+            self.rejected.with_label_values(&[format, reason.name()]).inc_by(*records);
+        }
+        if tally.counted > 0 {
+            self.last_event.with_label_values(&[format]).set(chrono::Utc::now().timestamp());
+        }
+    }
+}
+
+pub fn register<M: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<M>,
+) -> M {
+    let metric = metric.expect("metric names and labels are constants");
+    registry.register(Box::new(metric.clone())).expect("each metric is registered once");
+    metric
+}
