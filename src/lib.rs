@@ -12,6 +12,7 @@ pub mod ingest;
 mod kafka;
 pub mod learn;
 pub mod metrics;
+pub mod report;
 pub mod simulate;
 pub mod store;
 pub mod tables;

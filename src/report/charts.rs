@@ -1,0 +1,113 @@
+//! The reports' charts.
+
+use super::ClassWeek;
+use super::plot::Plot;
+use crate::analysis::significant::{SignificantWeeks, WeekFinding};
+use crate::analysis::words::{count, percent, weeks};
+use crate::domain::{Calendar, Week};
+use crate::learn::selector::Selection;
+use crate::learn::stats::Summary;
+
+const WIDE: f64 = 900.0;
+const NARROW: f64 = 420.0;
+
+pub(super) fn class_activity(class_weeks: &[ClassWeek], last_week: Week) -> Plot {
+    let description = "The share of enrolled students who were active in each week";
+    let mut plot =
+        Plot::new(description, WIDE, Calendar::FIRST_WEEK..=last_week, 0.0..=1.0, percent);
+    for &ClassWeek { week, enrolled, active } in class_weeks {
+        let hint = format!("Week {week}: {active} of {enrolled} were active");
+        plot.bar("main", week, 0.0..=active as f64 / enrolled.max(1) as f64, hint);
+    }
+    plot.number_slots("Week");
+    plot
+}
+
+pub(super) fn habits(found: &SignificantWeeks) -> Plot {
+    let well = |it: &WeekFinding| (f64::from(it.week), it.well_performed.mean_active_days);
+    let others = |it: &WeekFinding| (f64::from(it.week), it.others.mean_active_days);
+    let most = found.weeks.iter().flat_map(|it| [well(it).1, others(it).1]).fold(1.0, f64::max);
+    let description = "Active days in each week, of students who did well and of the others";
+    let mut plot = week_plot(found, description, most, |days| format!("{days:.1}"));
+    if found.well_performed > 0 {
+        plot.line("main", found.weeks.iter().map(well));
+    }
+    if found.well_performed < found.students {
+        plot.line("other", found.weeks.iter().map(others));
+    }
+    plot
+}
+
+pub(super) fn adoption(found: &SignificantWeeks) -> Plot {
+    let mut plot =
+        week_plot(found, "The share of the selector's runs that adopted each week", 1.0, percent);
+    for WeekFinding { week, adoption, significant, p_value, .. } in &found.weeks {
+        let hint =
+            format!("Week {week}: adopted in {} of runs, p = {p_value:.3}", percent(*adoption));
+        plot.bar(if *significant { "main" } else { "plain" }, *week, 0.0..=*adoption, hint);
+    }
+    plot
+}
+
+pub(super) fn box_plots(
+    description: &str,
+    samples: &[(&str, Summary)],
+    label: fn(f64) -> String,
+) -> Plot {
+    let low = samples.iter().map(|(_, sample)| sample.min).fold(f64::INFINITY, f64::min);
+    let high = samples.iter().map(|(_, sample)| sample.max).fold(low, f64::max);
+    let mut plot = Plot::new(description, NARROW, 1..=samples.len() as i32, low..=high, label);
+    for (slot, (name, sample)) in (1..).zip(samples) {
+        let x = f64::from(slot);
+        plot.line("thin", [(x, sample.min), (x, sample.max)]);
+        let hint = format!(
+            "{name}: median {:.3}, from {:.3} to {:.3}",
+            sample.median, sample.min, sample.max
+        );
+        plot.bar("plain", slot, sample.lower_quartile..=sample.upper_quartile, hint);
+        plot.line("main", [(x - 0.16, sample.median), (x + 0.16, sample.median)]);
+        plot.name_slot(slot, name);
+    }
+    plot
+}
+
+pub(super) fn front(selection: &Selection, column_weeks: &[Week]) -> Plot {
+    let points =
+        || selection.front.iter().map(|point| (point.columns.len() as f64, point.accuracy));
+    let accuracies = Summary::of(points().map(|(_, accuracy)| accuracy));
+    let most = selection.front.last().map_or(1, |point| point.columns.len()) as i32;
+    let description = "The best accuracy found for each number of weeks";
+    let mut plot =
+        Plot::new(description, NARROW, 1..=most, accuracies.min..=accuracies.max, percent);
+    plot.line("thin", points());
+    for (point, place) in selection.front.iter().zip(points()) {
+        let named: Vec<String> =
+            point.columns.iter().map(|&column| column_weeks[column].to_string()).collect();
+        let hint =
+            format!("{} ({}): {:.3}", count(named.len(), "week"), named.join(", "), point.accuracy);
+        plot.dot(if *point == selection.chosen { "main" } else { "plain" }, place, hint);
+    }
+    plot.number_slots("Weeks used");
+    plot
+}
+
+/// A path of bars for a 7-unit-high box, 3 units to a week.
+pub(super) fn sparkline(active_days: &[u32]) -> String {
+    let bar = |(index, days): (usize, &u32)| format!("M{} 7h2v-{days}h-2z", index * 3);
+    active_days.iter().enumerate().filter(|(_, days)| **days > 0).map(bar).collect()
+}
+
+fn week_plot(
+    found: &SignificantWeeks,
+    description: &str,
+    most: f64,
+    label: fn(f64) -> String,
+) -> Plot {
+    let last = found.weeks.last().map_or(1, |it| it.week);
+    let mut plot = Plot::new(description, WIDE, Calendar::FIRST_WEEK..=last, 0.0..=most, label);
+    for it in &found.highlights {
+        plot.highlight(it.first..=it.last, format!("Significant: {}", weeks(it.first, it.last)));
+    }
+    plot.number_slots("Week");
+    plot
+}

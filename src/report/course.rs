@@ -1,0 +1,126 @@
+//! The view model of a course at one week.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::risk::Scoring;
+use crate::analysis::significant::SignificantWeeks;
+use crate::domain::{BandCounts, Calendar, Course, CourseSummary, Flag, Week, WeekVerdict};
+use crate::features::{Cohort, WeekVector};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CourseReport {
+    pub course: Course,
+    pub week: Week,
+    pub is_simulated: bool,
+    pub has_roster: bool,
+    /// Set when the students are only this tutor's.
+    pub tutor: Option<String>,
+    /// Why there are no flags.
+    pub unscored: Option<String>,
+    /// What the flags rest on.
+    pub basis: Option<String>,
+    /// Highest risk first.
+    pub students: Vec<StudentRow>,
+    /// The whole class, from week -1 to this one.
+    pub class_weeks: Vec<ClassWeek>,
+    pub significant: SignificantWeeks,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StudentRow {
+    #[serde(flatten)]
+    pub flag: Flag,
+    pub name: Option<String>,
+    pub tutor: Option<String>,
+    pub last_seen: Option<NaiveDate>,
+    /// For each week from -1 to this one.
+    pub active_days: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClassWeek {
+    pub week: Week,
+    pub enrolled: usize,
+    pub active: usize,
+}
+
+impl CourseReport {
+    pub fn new(
+        cohort: &Cohort,
+        week: Week,
+        scoring: Scoring,
+        significant: SignificantWeeks,
+    ) -> Self {
+        let scored = scoring.as_ref().ok();
+        Self {
+            course: cohort.course.clone(),
+            week,
+            is_simulated: cohort.course.is_simulated
+                || significant.simulated
+                || scored.is_some_and(|it| it.simulated),
+            has_roster: cohort.has_roster,
+            tutor: None,
+            unscored: scoring.as_ref().err().cloned(),
+            basis: scored.map(|it| it.basis.clone()),
+            students: scored.map_or(Vec::new(), |it| StudentRow::all(cohort, week, &it.flags)),
+            class_weeks: class_weeks(cohort, week),
+            significant,
+        }
+    }
+
+    pub fn bands(&self) -> BandCounts {
+        BandCounts::of(self.students.iter().map(|row| row.flag.band))
+    }
+
+    pub fn summary(&self) -> CourseSummary {
+        let weeks = self.significant.weeks.iter();
+        CourseSummary {
+            week: self.week,
+            bands: self.unscored.is_none().then(|| self.bands()),
+            module_weeks: weeks
+                .map(|it| WeekVerdict {
+                    week: it.week,
+                    adoption: it.adoption,
+                    significant: it.significant,
+                })
+                .collect(),
+        }
+    }
+}
+
+impl StudentRow {
+    pub fn all(cohort: &Cohort, week: Week, flags: &[Flag]) -> Vec<Self> {
+        let row = |flag: &Flag| {
+            let student = cohort.student(&flag.student)?;
+            let weeks =
+                student.weeks(&cohort.course.calendar).into_iter().zip(Calendar::FIRST_WEEK..=week);
+            Some(Self {
+                flag: flag.clone(),
+                name: student.name.clone(),
+                tutor: student.tutor.clone(),
+                last_seen: student.days.last().map(|active| active.day),
+                active_days: weeks.map(|(vector, _)| vector.active_days).collect(),
+            })
+        };
+        flags.iter().filter_map(row).collect()
+    }
+
+    pub fn has_tutor(&self, tutor: &str) -> bool {
+        self.tutor.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(tutor.trim()))
+    }
+}
+
+fn class_weeks(cohort: &Cohort, last: Week) -> Vec<ClassWeek> {
+    let calendar = &cohort.course.calendar;
+    let vectors: Vec<Vec<WeekVector>> =
+        cohort.students.iter().map(|student| student.weeks(calendar)).collect();
+    let class_week = |(index, week): (usize, Week)| {
+        let students = cohort.students.iter().zip(&vectors);
+        let enrolled =
+            students.filter(|(student, _)| student.is_enrolled_on(calendar.last_day(week)));
+        let active = enrolled.clone().filter(|(_, weeks)| weeks[index].active_days > 0).count();
+        ClassWeek { week, enrolled: enrolled.count(), active }
+    };
+    (Calendar::FIRST_WEEK..=last).enumerate().map(class_week).collect()
+}

@@ -1,0 +1,102 @@
+//! The reports as pages that need no other file.
+
+use askama::Template;
+use chrono::NaiveDate;
+
+use super::plot::Plot;
+use super::{CourseReport, SearchFigures, StudentRow, charts};
+use crate::analysis::significant::{Highlight, Search, SignificantWeeks};
+use crate::analysis::words::{capitalised, count, list, percent, weeks};
+use crate::domain::{Band, Calendar, Week};
+use crate::learn::stats::Summary;
+
+#[derive(Template)]
+#[template(path = "course.html")]
+struct CoursePage<'a> {
+    report: &'a CourseReport,
+    found: &'a SignificantWeeks,
+    /// Gives the significant weeks this course's dates.
+    calendar: Option<Calendar>,
+}
+
+#[derive(Template)]
+#[template(path = "module.html")]
+struct ModulePage<'a> {
+    found: &'a SignificantWeeks,
+    calendar: Option<Calendar>,
+}
+
+impl CourseReport {
+    pub fn html(&self) -> askama::Result<String> {
+        CoursePage { report: self, found: &self.significant, calendar: Some(self.course.calendar) }
+            .render()
+    }
+}
+
+pub fn significant_weeks_html(found: &SignificantWeeks) -> askama::Result<String> {
+    ModulePage { found, calendar: None }.render()
+}
+
+impl CoursePage<'_> {
+    fn is_simulated(&self) -> bool {
+        self.report.is_simulated
+    }
+
+    fn band(&self, band: Band) -> Vec<&StudentRow> {
+        self.report.students.iter().filter(|row| row.flag.band == band).collect()
+    }
+
+    fn num_absent(&self) -> usize {
+        self.report.students.iter().filter(|row| row.active_days.last() == Some(&0)).count()
+    }
+
+    fn last_seen(&self, row: &StudentRow) -> String {
+        row.last_seen.map_or("Never".to_owned(), |day| day.format("%-d %b").to_string())
+    }
+
+    /// The first significant stretch that is not over yet.
+    fn next_highlight(&self) -> Option<&Highlight> {
+        let last_week = self.report.course.calendar.last_teaching_week();
+        self.found.highlights.iter().find(|it| it.last > self.report.week && it.first <= last_week)
+    }
+
+    fn class_chart(&self) -> Plot {
+        charts::class_activity(
+            &self.report.class_weeks,
+            self.report.course.calendar.last_teaching_week(),
+        )
+    }
+}
+
+impl ModulePage<'_> {
+    fn is_simulated(&self) -> bool {
+        self.found.simulated
+    }
+}
+
+/// "19 Nov to 25 Nov 2014".
+fn dates(calendar: &Calendar, first: &Week, last: &Week) -> String {
+    let (from, to): (NaiveDate, NaiveDate) = (calendar.first_day(*first), calendar.last_day(*last));
+    format!("{} to {}", from.format("%-d %b"), to.format("%-d %b %Y"))
+}
+
+fn title(highlight: &Highlight) -> String {
+    capitalised(&weeks(highlight.first, highlight.last))
+}
+
+/// No model earns the certainty of 0% or 100%.
+fn chance(risk: &f64) -> String {
+    percent(risk.clamp(0.01, 0.99))
+}
+
+fn accuracy_chart(Search { selection, .. }: &Search) -> Plot {
+    let samples =
+        [("Selected weeks", selection.accuracy), ("All weeks", selection.baseline_accuracy)];
+    charts::box_plots("Accuracy over the runs", &samples, percent)
+}
+
+fn size_chart(Search { selection, weeks, .. }: &Search) -> Plot {
+    let samples =
+        [("Selected weeks", selection.features), ("All weeks", Summary::of([weeks.len() as f64]))];
+    charts::box_plots("Weeks used over the runs", &samples, |weeks| format!("{weeks:.0}"))
+}

@@ -1,0 +1,31 @@
+//! One view model of a course, and the files and pages made from it.
+
+mod charts;
+mod course;
+mod html;
+mod overview;
+mod plot;
+mod search;
+pub mod sheet;
+#[cfg(test)]
+mod tests;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub use self::course::{ClassWeek, CourseReport, StudentRow};
+pub use self::html::significant_weeks_html;
+pub use self::overview::{Overview, OverviewRow};
+pub use self::search::SearchFigures;
+use crate::domain::CourseId;
+
+/// A name for a course's report that is safe in any folder and link, and no other course's.
+pub fn file_name(course: &CourseId) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    const MAX_LENGTH: usize = 120;
+    let name = utf8_percent_encode(course.as_str(), ESCAPED).to_string().replace('%', "~");
+    if name.len() > MAX_LENGTH || name.eq_ignore_ascii_case("index") {
+        let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes());
+        return format!("{name:.MAX_LENGTH$}.{hash:x}.html");
+    }
+    format!("{name}.html")
+}

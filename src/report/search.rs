@@ -1,0 +1,71 @@
+//! The selector's figures, as the page and the terminal both show them.
+
+use crate::analysis::significant::{Search, mean_over};
+use crate::learn::selector::HeldOut;
+use crate::learn::stats::Summary;
+use crate::learn::validation::Score;
+
+/// Rows of text under a header.
+pub struct SearchFigures {
+    pub header: Vec<&'static str>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl SearchFigures {
+    /// The tables that have rows, the headline first.
+    pub fn all(searches: &[Search]) -> Vec<Self> {
+        [Self::held_out(searches), Self::of_runs(searches)]
+            .into_iter()
+            .filter(|it| !it.rows.is_empty())
+            .collect()
+    }
+
+    /// The honest figures: on students whom neither the search nor the tree saw.
+    fn held_out(searches: &[Search]) -> Self {
+        let row = |name: &str, score: fn(HeldOut) -> Score| {
+            let accuracy = mean_over(searches, |it| Some(score(it.held_out?).accuracy))?;
+            let auc = mean_over(searches, |it| Some(score(it.held_out?).auc))?;
+            Some(vec![name.to_owned(), format!("{accuracy:.3}"), format!("{auc:.3}")])
+        };
+        let rows = [
+            row("Tree on the selected weeks", |it| it.selector),
+            row("Tree on all weeks", |it| it.all_columns),
+            row("Always the larger group", |it| it.majority),
+        ];
+        Self {
+            header: vec!["On unseen students", "Accuracy", "AUC"],
+            rows: rows.into_iter().flatten().collect(),
+        }
+    }
+
+    /// The paper's figures, over the runs. The search saw these students, so α flatters.
+    fn of_runs(searches: &[Search]) -> Self {
+        let spread = |sample: Summary, digits: usize| {
+            format!("{:.digits$} ± {:.digits$}", sample.mean, sample.deviation)
+        };
+        let row = |Search { name, students, weeks, selection }: &Search| {
+            vec![
+                name.clone(),
+                students.to_string(),
+                selection.runs.len().to_string(),
+                spread(selection.accuracy, 3),
+                spread(selection.baseline_accuracy, 3),
+                format!("{} of {}", spread(selection.features, 1), weeks.len()),
+                selection.t_test.map_or("none".to_owned(), |test| match test.p_value {
+                    p_value if p_value < 0.001 => "p < 0.001".to_owned(),
+                    p_value => format!("p = {p_value:.3}"),
+                }),
+            ]
+        };
+        let header = vec![
+            "Search",
+            "Students",
+            "Runs",
+            "α, selected",
+            "α, all weeks",
+            "β, weeks used",
+            "Paired t-test",
+        ];
+        Self { header, rows: searches.iter().map(row).collect() }
+    }
+}

@@ -1,0 +1,111 @@
+//! Results as CSV and XLSX, in which a name such as `=1+1` stays text.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
+
+use super::CourseReport;
+use crate::domain::Kind;
+use crate::features::Cohort;
+
+const FLAG_COLUMNS: [&str; 10] = [
+    "course",
+    "week",
+    "student",
+    "name",
+    "tutor",
+    "band",
+    "risk",
+    "last_seen",
+    "reasons",
+    "simulated",
+];
+
+enum Cell {
+    Text(String),
+    Number(f64),
+}
+
+pub fn flags_csv(report: &CourseReport) -> csv::Result<Vec<u8>> {
+    // Without the mark, a spreadsheet guesses the encoding and garbles names.
+    let mut bytes = Vec::from("\u{feff}");
+    let mut csv = csv::Writer::from_writer(&mut bytes);
+    csv.write_record(FLAG_COLUMNS)?;
+    for row in flag_rows(report) {
+        csv.write_record(row.map(|cell| match cell {
+            Cell::Text(text) => defused(&text).into_owned(),
+            Cell::Number(number) => number.to_string(),
+        }))?;
+    }
+    csv.flush()?;
+    drop(csv);
+    Ok(bytes)
+}
+
+pub fn flags_xlsx(report: &CourseReport) -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().set_name("Flags")?;
+    sheet.write_row_with_format(0, 0, FLAG_COLUMNS, &Format::new().set_bold())?;
+    for (row, cells) in (1..).zip(flag_rows(report)) {
+        for (column, cell) in (0..).zip(cells) {
+            match cell {
+                Cell::Text(text) => sheet.write_string(row, column, text)?,
+                Cell::Number(number) => sheet.write_number(row, column, number)?,
+            };
+        }
+    }
+    sheet.set_freeze_panes(1, 0)?.autofit();
+    workbook.save_to_buffer()
+}
+
+/// Every student's every week, zeros included.
+pub fn write_weeks_csv(cohort: &Cohort, output: impl Write) -> io::Result<()> {
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(output);
+    let mut write = || {
+        csv.write_record(
+            ["student", "week", "events", "active_days"]
+                .into_iter()
+                .chain(Kind::ALL.map(Kind::name)),
+        )?;
+        let calendar = &cohort.course.calendar;
+        for student in &cohort.students {
+            let id = defused(student.id.as_str());
+            for (week, vector) in calendar.weeks().zip(student.weeks(calendar)) {
+                csv.serialize((&id, week, vector.events(), vector.active_days, vector.counts))?;
+            }
+        }
+        csv::Result::Ok(csv.flush()?)
+    };
+    // The caller tells a closed pipe from a failure by the error's kind.
+    write().map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    })
+}
+
+fn flag_rows(report: &CourseReport) -> impl Iterator<Item = [Cell; FLAG_COLUMNS.len()]> {
+    report.students.iter().map(|row| {
+        [
+            Cell::Text(report.course.id.to_string()),
+            Cell::Number(report.week.into()),
+            Cell::Text(row.flag.student.to_string()),
+            Cell::Text(row.name.clone().unwrap_or_default()),
+            Cell::Text(row.tutor.clone().unwrap_or_default()),
+            Cell::Text(row.flag.band.name().to_owned()),
+            Cell::Number((row.flag.risk * 1000.0).round() / 1000.0),
+            Cell::Text(row.last_seen.map(|day| day.to_string()).unwrap_or_default()),
+            Cell::Text(row.flag.reasons.join(" ")),
+            Cell::Text(report.is_simulated.to_string()),
+        ]
+    })
+}
+
+/// A leading apostrophe keeps a spreadsheet from running the text as a formula.
+fn defused(text: &str) -> Cow<'_, str> {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
