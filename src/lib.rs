@@ -4,7 +4,10 @@
 //! interface; the modules are public only for the tests and benchmarks.
 
 pub mod analysis;
+pub mod app;
+pub mod cli;
 pub mod config;
+mod daemon;
 pub mod decode;
 pub mod domain;
 pub mod features;
@@ -12,7 +15,9 @@ pub mod ingest;
 mod kafka;
 pub mod learn;
 pub mod metrics;
+mod publish;
 pub mod report;
 pub mod simulate;
 pub mod store;
 pub mod tables;
+mod web;

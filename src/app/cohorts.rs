@@ -1,0 +1,51 @@
+//! Finds a course, and loads its students.
+
+use anyhow::{Result, bail};
+use chrono::NaiveDate;
+
+use super::App;
+use crate::domain::Course;
+use crate::features::{Assembly, Cohort};
+use crate::store::CourseData;
+
+impl App {
+    pub async fn course(&self, id: &str) -> Result<Course> {
+        let courses = self.store.courses().await?;
+        match courses.iter().find(|course| course.id.as_str() == id) {
+            Some(course) => Ok(course.clone()),
+            None => bail!(
+                "there is no course {id:?}; {}",
+                known("courses", courses.iter().map(|it| it.id.as_str()))
+            ),
+        }
+    }
+
+    /// The course's students as known when `until` ended. `courses` is every course there is.
+    pub async fn cohort(
+        &self,
+        course: &Course,
+        courses: &[Course],
+        until: NaiveDate,
+    ) -> Result<Cohort> {
+        let CourseData { records, facts, days } =
+            self.store.course_data(course.clone(), until).await?;
+        let (course, courses, zone) = (course.clone(), courses.to_vec(), self.store.zone());
+        let assemble = move || Assembly::new(&course, &courses, records, facts, days, zone);
+        let assembly = tokio::task::spawn_blocking(assemble).await?;
+        let sets = self.store.day_sets(assembly.overlaps()).await?;
+        let additive = self.config.ingest.additive_formats.clone();
+        Ok(tokio::task::spawn_blocking(move || assembly.finish(&sets, &additive).known_on(until))
+            .await?)
+    }
+}
+
+/// The end of a message about an unknown name.
+pub(super) fn known<'a>(plural: &str, names: impl Iterator<Item = &'a str>) -> String {
+    const MAX_LISTED: usize = 12;
+    let names: Vec<&str> = names.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    match names.len() {
+        0 => "import a courses table first".to_owned(),
+        1..=MAX_LISTED => format!("the {plural} are {}", names.join(", ")),
+        count => format!("the {count} {plural} include {}", names[..MAX_LISTED].join(", ")),
+    }
+}

@@ -1,0 +1,149 @@
+//! The analysis cycle: each course's result goes to the store, the outbox and an HTML file.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use chrono::{NaiveDate, Utc};
+
+use super::analyse::latest_week;
+use super::{Analyst, App};
+use crate::domain::{Course, CourseId, CourseSummary};
+use crate::publish::messages;
+use crate::report::{self, CourseReport, Overview, OverviewRow};
+use crate::store::{CourseResult, CourseState, Job, Verdict};
+
+/// How one course's analysis ended.
+#[derive(Debug)]
+pub struct Analysed {
+    pub course: CourseId,
+    pub state: CourseState,
+    pub reason: Option<String>,
+    pub summary: Option<CourseSummary>,
+    pub is_published: bool,
+    /// The HTML report, if one was written.
+    pub file: Option<PathBuf>,
+}
+
+impl Analyst {
+    /// The courses that are running, and those that have ended with their flags still out.
+    pub async fn due_courses(&self) -> Result<Vec<Course>> {
+        let statuses = self.app.store.statuses().await?;
+        let is_out = |course: &Course| {
+            statuses.iter().any(|it| it.course == course.id && it.state != CourseState::Ended)
+        };
+        let is_due = |course: &&Course| {
+            course.calendar.is_running(self.as_of)
+                || (course.calendar.end < self.as_of && is_out(course))
+        };
+        Ok(self.courses.iter().filter(is_due).cloned().collect())
+    }
+
+    /// Analyses a course and publishes the result. A failed analysis is a result too: only the
+    /// store being out of reach is an error.
+    pub async fn publish(&mut self, course: &CourseId, job: Option<Job>) -> Result<Analysed> {
+        let verdict = match self.courses.iter().find(|it| it.id == *course).cloned() {
+            Some(course) if course.calendar.is_running(self.as_of) => self.verdict(&course).await,
+            _ => Verdict::Ended,
+        };
+        let mut analysed = Analysed::of(course, &verdict);
+        analysed.is_published =
+            self.app.store.save_verdict(course.clone(), verdict, job, Utc::now()).await?;
+        if analysed.is_published {
+            match self.app.write_reports(course, self.as_of).await {
+                Ok(file) => analysed.file = file,
+                Err(error) => tracing::error!(%course, "{error:#}"),
+            }
+        }
+        Ok(analysed)
+    }
+
+    /// Analyses a course and publishes nothing.
+    pub async fn preview(&mut self, course: &Course) -> Analysed {
+        Analysed::of(&course.id, &self.verdict(course).await)
+    }
+
+    async fn verdict(&mut self, course: &Course) -> Verdict {
+        let judging = async {
+            let report = self.report(course, latest_week(course, self.as_of)?).await?;
+            let result = CourseResult {
+                summary: report.summary(),
+                flags: report.students.iter().map(|row| row.flag.clone()).collect(),
+                report: serde_json::to_string(&report)?,
+                messages: messages::of(&report),
+            };
+            anyhow::Ok(match report.unscored {
+                Some(reason) => Verdict::Unscored(reason, result),
+                None => Verdict::Scored(result),
+            })
+        };
+        judging.await.unwrap_or_else(|error| Verdict::Failed(format!("{error:#}")))
+    }
+}
+
+impl App {
+    /// The course's latest published report.
+    pub async fn published_report(&self, course: &CourseId) -> Result<Option<CourseReport>> {
+        let json = self.store.report(course.clone()).await?;
+        Ok(json.map(|json| serde_json::from_str(&json)).transpose()?)
+    }
+
+    /// The running courses and how each stands.
+    pub async fn overview(&self, today: NaiveDate) -> Result<Overview> {
+        let statuses = self.store.statuses().await?;
+        let courses = self.store.courses().await?.into_iter();
+        let rows = courses.filter(|course| course.calendar.is_running(today)).map(|course| {
+            let status = statuses.iter().find(|status| status.course == course.id);
+            OverviewRow {
+                state: status.map(|status| status.state.name()),
+                reason: status.and_then(|status| status.reason.clone()),
+                latest: status.and_then(|status| status.latest.clone()),
+                course,
+            }
+        });
+        Ok(Overview { today, rows: rows.collect() })
+    }
+
+    async fn write_reports(&self, course: &CourseId, today: NaiveDate) -> Result<Option<PathBuf>> {
+        let Some(report) = self.published_report(course).await? else { return Ok(None) };
+        let overview = self.overview(today).await?;
+        let folder = self.config.report_folder();
+        let file = folder.join(report::file_name(course));
+        tokio::task::spawn_blocking(move || {
+            write_privately(&file, report.html()?.as_bytes())?;
+            write_privately(&folder.join("index.html"), overview.html()?.as_bytes())?;
+            Ok(Some(file))
+        })
+        .await?
+    }
+}
+
+/// Replaces a file in one step, readable by its owner alone, since reports name students.
+pub fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.persist(path).map_err(|error| error.error)
+    };
+    write().map(drop).with_context(|| format!("cannot write {}", path.display()))
+}
+
+impl Analysed {
+    fn of(course: &CourseId, verdict: &Verdict) -> Self {
+        let summary = match verdict {
+            Verdict::Scored(result) | Verdict::Unscored(_, result) => Some(result.summary.clone()),
+            Verdict::Failed(_) | Verdict::Ended => None,
+        };
+        let reason = verdict.reason().map(str::to_owned);
+        Self {
+            course: course.clone(),
+            state: verdict.state(),
+            reason,
+            summary,
+            is_published: false,
+            file: None,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Imports, which work beside a running daemon.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::Result;
+use tokio_util::sync::CancellationToken;
+
+use super::App;
+use crate::decode::{Decoded, Unreadable};
+use crate::domain::{CourseId, Format, ReferenceTables, Tally};
+use crate::ingest::file::{BATCH_RECORDS, Feed};
+use crate::ingest::{Batch, OnError, Origin, Writer};
+use crate::metrics::Metrics;
+use crate::store::{MissingStudents, Reject};
+use crate::tables::oulad::{self, ClickError};
+
+#[derive(Debug, Default)]
+pub struct Imported {
+    pub tally: Tally,
+    /// The first few.
+    pub rejects: Vec<Reject>,
+    /// Why the input could not be read to its end. What came before is committed.
+    pub failure: Option<anyhow::Error>,
+}
+
+impl App {
+    /// Commits all that `read` feeds, which runs on a blocking thread.
+    pub async fn import_events(
+        &self,
+        read: impl FnOnce(&Feed) -> Result<()> + Send + 'static,
+    ) -> Result<Imported> {
+        let max_records = self.config.ingest.buffer_records;
+        let writer =
+            Writer::new(self.store.clone(), max_records, OnError::Fail, Metrics::default());
+        let feed = Feed::new(writer.buffer());
+        let stop = CancellationToken::new();
+        let writing = tokio::spawn(writer.run(stop.clone()));
+        let reading = tokio::task::spawn_blocking(move || (read(&feed).err(), feed.finish())).await;
+        stop.cancel();
+        let mut tally = Tally::default();
+        writing.await??.values().for_each(|of_format| tally += of_format);
+        let (failure, fed) = reading?;
+        Ok(Imported { tally, rejects: fed.rejects, failure })
+    }
+
+    /// `clicks` is the text of the data set's click file, and `folder` holds its other files.
+    pub async fn import_oulad_clicks(
+        &self,
+        folder: &Path,
+        clicks: impl Read + Send + 'static,
+    ) -> Result<Imported> {
+        let clicks = oulad::read_clicks(folder, clicks)?;
+        let origin = Origin { source: oulad::CLICKS_FILE.to_owned(), unit: "line" };
+        self.import_events(move |feed| {
+            let mut batch = Batch::new(Format::Oulad);
+            for click in clicks {
+                match click {
+                    Ok(event) => batch.add(
+                        &origin,
+                        0,
+                        Ok(Decoded::Event { event, has_id: true, fact: None }),
+                    ),
+                    Err(ClickError::BadRow { line, problem }) => {
+                        batch.add(&origin, line, Err(Unreadable::malformed(problem)));
+                    }
+                    Err(failure) => return feed.send(batch).and(Err(failure.into())),
+                }
+                if batch.num_records() == BATCH_RECORDS {
+                    feed.send(std::mem::replace(&mut batch, Batch::new(Format::Oulad)))?;
+                }
+            }
+            feed.send(batch)
+        })
+        .await
+    }
+
+    /// Returns the courses that the rows name but no courses table has yet.
+    pub async fn import_tables(
+        &self,
+        tables: ReferenceTables,
+        was_roster_wrong: bool,
+    ) -> Result<Vec<CourseId>> {
+        let records = &tables.records;
+        let mut unknown: BTreeSet<CourseId> = (records.roster.iter().map(|row| &row.course))
+            .chain(records.assessments.iter().map(|row| &row.course))
+            .chain(records.marks.iter().map(|row| &row.course))
+            .chain(records.outcomes.iter().map(|row| &row.course))
+            .cloned()
+            .collect();
+        let missing = if was_roster_wrong {
+            MissingStudents::NeverEnrolled
+        } else {
+            MissingStudents::WithdrewOn(self.today())
+        };
+        self.store.replace_tables(tables, missing).await?;
+        for course in self.store.courses().await? {
+            unknown.remove(&course.id);
+        }
+        Ok(unknown.into_iter().collect())
+    }
+}

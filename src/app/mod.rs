@@ -1,0 +1,69 @@
+//! The use cases. Each loads from the store, calls pure code, and saves.
+
+mod analyse;
+mod cohorts;
+mod cycle;
+mod import;
+mod memo;
+mod sign_in;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use chrono::{NaiveDate, Utc};
+
+pub use self::analyse::Analyst;
+pub use self::cycle::{Analysed, write_privately};
+pub use self::import::Imported;
+use crate::config::Config;
+use crate::domain::local_day;
+use crate::store::{self, IfMissing, Store};
+
+#[derive(Clone)]
+pub struct App {
+    pub config: Arc<Config>,
+    pub store: Arc<dyn Store>,
+    /// Training has threads of its own, so it never holds up ingest or the probes.
+    training: Arc<rayon::ThreadPool>,
+}
+
+/// A request that cannot be met as it was put. The command line exits with 2 for it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongCall(pub String);
+
+impl App {
+    pub async fn open(config: Config, if_missing: IfMissing) -> Result<Self> {
+        let store = store::open(&config.store, config.timezone, if_missing).await?;
+        Ok(Self { training: Arc::new(training_pool(&config)?), config: Arc::new(config), store })
+    }
+
+    pub fn today(&self) -> NaiveDate {
+        local_day(Utc::now(), self.store.zone())
+    }
+
+    /// The day to analyse as on. Weeks yet to come are empty, and would flag everyone.
+    pub fn as_of(&self, asked: Option<NaiveDate>) -> Result<NaiveDate, WrongCall> {
+        match asked {
+            Some(day) if day > self.today() => {
+                Err(WrongCall(format!("--as-of {day} is in the future")))
+            }
+            _ => Ok(asked.unwrap_or_else(|| self.today())),
+        }
+    }
+
+    /// Runs `work` in the training pool. A panic in it is an error, and ends nothing else.
+    async fn train<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let pool = self.training.clone();
+        tokio::task::spawn_blocking(move || pool.install(work)).await.context("the analysis broke")
+    }
+}
+
+pub fn training_pool(config: &Config) -> Result<rayon::ThreadPool> {
+    let threads = config.threads.map_or(0, usize::from);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    Ok(pool.thread_name(|index| format!("training-{index}")).build()?)
+}

@@ -1,0 +1,70 @@
+//! `weekwise flags`.
+
+use anyhow::{Result, anyhow, ensure};
+use serde_json::json;
+
+use super::output::{label_if_simulated, print_json, print_line, print_table};
+use super::{Context, progress};
+use crate::app::Analyst;
+use crate::domain::Week;
+use crate::report::StudentRow;
+use crate::store::IfMissing;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    pub course: String,
+    /// As at the end of this week [default: the last complete one]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub week: Option<Week>,
+    /// Only this tutor's students, by e-mail address
+    #[arg(long, value_name = "T")]
+    pub tutor: Option<String>,
+}
+
+pub(super) async fn run(args: Args, context: &Context) -> Result<()> {
+    let app = context.open(IfMissing::Fail).await?;
+    let course = app.course(&args.course).await?;
+    let (mut analyst, week) = Analyst::at_week(&app, &course, args.week).await?;
+    let spinner = progress::spinner("analysing");
+    let (cohort, scoring) = analyst.flags(&course, week).await?;
+    drop(spinner);
+    let scored = scoring
+        .map_err(|reason| anyhow!("{} cannot be scored at week {week}: {reason}", course.id))?;
+    let mut students = StudentRow::all(&cohort, week, &scored.flags);
+    args.keep_tutors_students(&mut students)?;
+    let is_simulated = course.is_simulated || scored.simulated;
+    if context.json {
+        let result = json!({
+            "course": course.id, "week": week, "simulated": is_simulated, "basis": scored.basis, "students": students,
+        });
+        return Ok(print_json(&result)?);
+    }
+    label_if_simulated(is_simulated)?;
+    print_line(format!("{}, week {week}. {}\n", course.id, scored.basis))?;
+    print_students(&students)
+}
+
+pub(super) fn print_students(students: &[StudentRow]) -> Result<()> {
+    let row = |StudentRow { flag, name, .. }: &StudentRow| {
+        let student = name
+            .as_ref()
+            .map_or(flag.student.to_string(), |name| format!("{} ({name})", flag.student));
+        [student, format!("{:.2}", flag.risk), flag.band.name().to_owned(), flag.reasons.join(" ")]
+    };
+    Ok(print_table(&["Student", "Risk", "Band", "Reasons"], students.iter().map(row))?)
+}
+
+impl Args {
+    /// A mistyped address must not look like a group in which nobody is at risk.
+    pub fn keep_tutors_students(&self, students: &mut Vec<StudentRow>) -> Result<()> {
+        if let Some(tutor) = self.tutor.as_ref().filter(|_| !students.is_empty()) {
+            students.retain(|row| row.has_tutor(tutor));
+            ensure!(
+                !students.is_empty(),
+                "no student enrolled in {} has the tutor {tutor:?}",
+                self.course
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! The command line: a file for each command. Results go to standard output, and all else to
+//! standard error.
+
+mod analyse;
+mod demo;
+mod flags;
+mod import;
+mod lab;
+mod output;
+mod progress;
+mod report;
+mod serve;
+mod significant;
+mod simulate;
+mod weeks;
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use chrono_tz::Tz;
+use clap::{Args, Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::app::{App, WrongCall, training_pool};
+use crate::config::{self, Config};
+use crate::store::IfMissing;
+
+/// Significant weeks and early-warning flags from a learning management system's events
+#[derive(Parser)]
+#[command(name = "weekwise", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+struct Options {
+    /// A TOML file of settings. Each setting also has a WEEKWISE_* variable
+    #[arg(long, global = true, value_name = "FILE", env = "WEEKWISE_CONFIG")]
+    config: Option<PathBuf>,
+    /// The store [default: weekwise.db]
+    #[arg(long, global = true, value_name = "PATH")]
+    store: Option<String>,
+    /// The zone in which a new store counts days, such as Europe/London [default: this machine's]
+    #[arg(long, global = true, value_name = "ZONE")]
+    timezone: Option<Tz>,
+    /// The same data and seed give the same result [default: 1]
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
+    /// Threads for training and for decoding files [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Stream a simulated university through the pipeline, and serve its reports
+    Demo(demo::Args),
+    /// Run the daemon
+    Serve(serve::Args),
+    /// Print a new link for signing in to the daemon's pages
+    SignIn,
+    /// Import events or a reference table
+    #[command(subcommand)]
+    Import(import::Command),
+    /// Print a course's weekly vectors as CSV
+    Weeks(weeks::Args),
+    /// Run one analysis cycle now
+    Analyse(analyse::Args),
+    /// Show which weeks foretell the outcome
+    Significant(significant::Args),
+    /// Rank a course's students by risk
+    Flags(flags::Args),
+    /// Write the instructor's report
+    Report(report::Args),
+    /// Write a simulated university as files, or send it to Kafka
+    Simulate(simulate::Args),
+    /// Run the learners on any table
+    #[command(subcommand)]
+    Lab(lab::Command),
+}
+
+/// What every command is given.
+struct Context {
+    config: Config,
+    json: bool,
+}
+
+pub fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    // A reader such as `head` has seen all that it wants.
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {error:#}");
+    ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+}
+
+fn run(Cli { command, options }: Cli) -> Result<()> {
+    let context = Context::new(&options).map_err(|error| WrongCall(format!("{error:#}")))?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(async {
+        match command {
+            Command::Demo(args) => demo::run(args, options.store, context).await,
+            Command::Serve(args) => serve::run(args, context).await,
+            Command::SignIn => serve::print_sign_in_link(&context).await,
+            Command::Import(command) => import::run(command, &context).await,
+            Command::Weeks(args) => weeks::run(args, &context).await,
+            Command::Analyse(args) => analyse::run(args, &context).await,
+            Command::Significant(args) => significant::run(args, &context).await,
+            Command::Flags(args) => flags::run(args, &context).await,
+            Command::Report(args) => report::run(args, &context).await,
+            Command::Simulate(args) => simulate::run(args, &context).await,
+            Command::Lab(command) => {
+                training_pool(&context.config)?.install(|| lab::run(command, &context))
+            }
+        }
+    });
+    // An analysis, or a consumer whose broker is down, must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}
+
+impl Context {
+    fn new(options: &Options) -> Result<Self> {
+        let flags = [
+            ("store", options.store.clone()),
+            ("timezone", options.timezone.map(|zone| zone.to_string())),
+            ("seed", options.seed.map(|seed| seed.to_string())),
+            ("threads", options.threads.map(|threads| threads.to_string())),
+        ];
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let config = config::load(options.config.as_deref(), variables, &flags)?;
+        start_logging(&config.log)?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(config.threads.map_or(0, usize::from))
+            .build_global()?;
+        Ok(Self { config, json: options.json })
+    }
+
+    async fn open(&self, if_missing: IfMissing) -> Result<App> {
+        App::open(self.config.clone(), if_missing).await
+    }
+}
+
+fn start_logging(settings: &config::Log) -> Result<()> {
+    // We report the Kafka client's errors ourselves, once each and with their consequence.
+    let filter = EnvFilter::try_new(format!("librdkafka=off,rdkafka=off,{}", settings.level))?;
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(io::stderr)
+        .with_target(false);
+    if settings.json {
+        logs.json().flatten_event(true).init();
+    } else {
+        logs.with_ansi(io::stderr().is_terminal()).init();
+    }
+    Ok(())
+}

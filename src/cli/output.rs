@@ -1,0 +1,37 @@
+//! Printing results. A closed pipe is an `io::Error` here, never a panic.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use comfy_table::{Table, presets};
+use serde::Serialize;
+
+pub(super) fn print_line(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{text}")
+}
+
+pub(super) fn print_json(value: &impl Serialize) -> io::Result<()> {
+    print_line(serde_json::to_string(value)?)
+}
+
+/// Aligned columns. Control characters in a cell could rewrite the terminal, so they become spaces.
+pub(super) fn print_table<Row: IntoIterator<Item: Display>>(
+    header: &[&str],
+    rows: impl IntoIterator<Item = Row>,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    for row in rows {
+        table.add_row(row.into_iter().map(|cell| cell.to_string().replace(char::is_control, " ")));
+    }
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    print_line(table.trim_fmt())
+}
+
+pub(super) fn label_if_simulated(is_simulated: bool) -> io::Result<()> {
+    if is_simulated {
+        print_line("Simulated data: these students and courses are made up.\n")
+    } else {
+        Ok(())
+    }
+}

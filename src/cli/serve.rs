@@ -1,0 +1,35 @@
+//! `weekwise serve` and `weekwise sign-in`.
+
+use std::net::SocketAddr;
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use serde_json::json;
+
+use super::Context;
+use super::output::{print_json, print_line};
+use crate::daemon;
+use crate::store::IfMissing;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The address for the pages, probes and metrics [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+    /// Analyse as on the morning of this past date
+    #[arg(long, value_name = "DATE")]
+    as_of: Option<NaiveDate>,
+}
+
+pub(super) async fn run(args: Args, mut context: Context) -> Result<()> {
+    context.config.listen = args.listen.unwrap_or(context.config.listen);
+    let app = context.open(IfMissing::Create).await?;
+    app.as_of(args.as_of)?;
+    daemon::run(app, args.as_of).await
+}
+
+pub(super) async fn print_sign_in_link(context: &Context) -> Result<()> {
+    let path = context.open(IfMissing::Fail).await?.new_sign_in_link().await?;
+    let link = format!("http://{}{path}", context.config.listen);
+    Ok(if context.json { print_json(&json!({ "link": link })) } else { print_line(link) }?)
+}

@@ -1,0 +1,140 @@
+//! `weekwise simulate`.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use chrono::{NaiveDate, Utc};
+use futures_util::future::try_join_all;
+use rdkafka::producer::{FutureProducer, FutureRecord};
+use serde_json::{Value, json};
+
+use super::output::{print_json, print_line};
+use super::{Context, progress};
+use crate::app::WrongCall;
+use crate::config::Kafka;
+use crate::decode::RecordFormat;
+use crate::domain::local_day;
+use crate::kafka::{creation_error, producer_config};
+use crate::simulate::{Encoding, Plan, University};
+use crate::store::machine_zone;
+use crate::tables::reference::{self, TableKind};
+
+const RECORDS_IN_FLIGHT: usize = 20_000;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The folder for the tables and the events
+    #[arg(long, value_name = "DIR", default_value = "weekwise-simulated")]
+    out: PathBuf,
+    #[arg(long, value_enum, default_value = "native")]
+    format: RecordFormat,
+    /// Send the events to these Kafka brokers, instead of writing them
+    #[arg(long, value_name = "BROKERS", requires = "topic")]
+    kafka: Option<String>,
+    #[arg(long, requires = "kafka")]
+    topic: Option<String>,
+    #[arg(long, value_name = "N")]
+    modules: Option<u32>,
+    /// Finished terms, besides the running one
+    #[arg(long, value_name = "N")]
+    terms: Option<u32>,
+    /// Students in each course
+    #[arg(long, value_name = "N")]
+    students: Option<u32>,
+    /// The day on which the running term has eight complete weeks [default: today]
+    #[arg(long, value_name = "DATE")]
+    as_of: Option<NaiveDate>,
+}
+
+pub(super) async fn run(args: Args, context: &Context) -> Result<()> {
+    let zone = context.config.timezone.or_else(machine_zone).unwrap_or_default();
+    let usual = Plan::demo(args.as_of.unwrap_or_else(|| local_day(Utc::now(), zone)), zone);
+    let plan = Plan {
+        seed: context.config.seed,
+        modules: args.modules.unwrap_or(usual.modules),
+        terms: args.terms.unwrap_or(usual.terms),
+        students: args.students.unwrap_or(usual.students),
+        ..usual
+    };
+    let university = University::new(&plan).map_err(|problem| WrongCall(problem.to_string()))?;
+    let tables = university.tables();
+    for kind in TableKind::ALL {
+        write_file(&args.out, &format!("{}.csv", kind.name()), |file| {
+            reference::write(kind, &tables, file)
+        })?;
+    }
+    let encoding = match args.format {
+        RecordFormat::Native => Encoding::Native,
+        RecordFormat::MoodleLog => Encoding::MoodleLog,
+    };
+    let spinner = progress::spinner("simulating");
+    let num_events = match args.kafka.zip(args.topic) {
+        Some((brokers, topic)) => {
+            let settings = Kafka { brokers: Some(brokers), ..context.config.kafka.clone() };
+            send(&university, encoding, &settings, &topic).await?
+        }
+        None => {
+            let mut lines = university.lines(encoding);
+            write_file(&args.out, "events.jsonl", |file| io::copy(&mut lines, file).map(drop))?;
+            lines.num_events()
+        }
+    };
+    drop(spinner);
+    let planted =
+        tables.courses.iter().map(|it| (it.module.as_str(), university.planted_weeks(&it.module)));
+    let result = json!({
+        "simulated": true, "seed": plan.seed, "timezone": zone, "as_of": plan.today,
+        "courses": tables.courses.len(), "events": num_events, "planted_weeks": Value::from_iter(planted),
+    });
+    write_file(&args.out, "simulated.json", |file| {
+        Ok(serde_json::to_writer_pretty(file, &result)?)
+    })?;
+    let text = format!(
+        "simulated {} courses and {num_events} events, in {zone}; see {}",
+        tables.courses.len(),
+        args.out.display()
+    );
+    Ok(if context.json { print_json(&result) } else { print_line(text) }?)
+}
+
+fn write_file(
+    folder: &Path,
+    name: &str,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<()> {
+    let path = folder.join(name);
+    let writing = || {
+        std::fs::create_dir_all(folder)?;
+        let mut file = BufWriter::new(File::create(&path)?);
+        write(&mut file)?;
+        io::Write::flush(&mut file)
+    };
+    writing().with_context(|| format!("cannot write {}", path.display()))
+}
+
+async fn send(
+    university: &University,
+    encoding: Encoding,
+    settings: &Kafka,
+    topic: &str,
+) -> Result<u64> {
+    let producer: FutureProducer = producer_config(settings)?.create().map_err(creation_error)?;
+    let failed = |error| anyhow::anyhow!("cannot write to the topic {topic}: {error}");
+    let (mut events, mut line, mut num_events) = (university.events().peekable(), Vec::new(), 0);
+    while events.peek().is_some() {
+        let mut deliveries = Vec::new();
+        for event in events.by_ref().take(RECORDS_IN_FLIGHT) {
+            line.clear();
+            encoding.write(&event, &mut line);
+            let record = FutureRecord::<(), _>::to(topic).payload(line.trim_ascii_end());
+            deliveries.push(producer.send_result(record).map_err(|(error, _)| failed(error))?);
+        }
+        for delivery in try_join_all(deliveries).await? {
+            delivery.map_err(|(error, _)| failed(error))?;
+            num_events += 1;
+        }
+    }
+    Ok(num_events)
+}

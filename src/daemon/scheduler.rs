@@ -1,0 +1,103 @@
+//! Turns the schedule into jobs, and works through them.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
+use tokio::sync::watch;
+
+use crate::app::{Analysed, Analyst, App};
+use crate::ingest::kafka::SourceState;
+use crate::metrics::Metrics;
+use crate::store::{CourseState, Job};
+
+const TICK: Duration = Duration::from_secs(1);
+/// How soon a new course, or a job that another worker dropped, is noticed between slots.
+const LOOK_EVERY: Duration = Duration::from_secs(10);
+const LEASE: TimeDelta = TimeDelta::seconds(20);
+const RENEW_EVERY: Duration = Duration::from_secs(5);
+const RETRY_AFTER: TimeDelta = TimeDelta::minutes(5);
+
+pub(super) struct Scheduler {
+    pub app: App,
+    pub as_of: Option<NaiveDate>,
+    pub metrics: Metrics,
+    pub source_rx: Option<watch::Receiver<SourceState>>,
+}
+
+impl Scheduler {
+    /// Runs until dropped. The latest slot counts even if it passed while we were down.
+    pub async fn run(self) {
+        // What is stored was made as on another day, so `--as-of` is a slot of its own.
+        let first_slot = self.as_of.map(|_| Utc::now());
+        let mut last_look: Option<(Option<DateTime<Utc>>, Instant)> = None;
+        loop {
+            let slot = self
+                .app
+                .config
+                .schedule
+                .latest_slot(Utc::now(), self.app.store.zone())
+                .max(first_slot);
+            let is_due =
+                last_look.is_none_or(|(seen, at)| seen != slot || at.elapsed() >= LOOK_EVERY);
+            if let Some(slot) = slot.filter(|_| is_due && self.has_all_events()) {
+                if let Err(error) = self.cycle(slot).await {
+                    tracing::error!("the analysis cycle stopped: {error:#}");
+                }
+                last_look = Some((Some(slot), Instant::now()));
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    /// Students whose events are still in Kafka would look absent, so analysis waits for them.
+    fn has_all_events(&self) -> bool {
+        self.source_rx.as_ref().is_none_or(|source_rx| *source_rx.borrow() == SourceState::CaughtUp)
+    }
+
+    async fn cycle(&self, slot: DateTime<Utc>) -> Result<()> {
+        let store = &self.app.store;
+        let mut analyst = Analyst::new(&self.app, self.app.as_of(self.as_of)?).await?;
+        let due = analyst.due_courses().await?.into_iter().map(|course| course.id);
+        store.enqueue_jobs(due.collect(), slot).await?;
+        while self.has_all_events()
+            && let Some(job) = store.claim_job(Utc::now(), Utc::now() + LEASE).await?
+        {
+            let timer = self.metrics.analysis_seconds.start_timer();
+            let analysed = tokio::select! {
+                analysed = analyst.publish(&job.course, Some(job.clone())) => analysed?,
+                error = self.keep_lease(&job) => return Err(error),
+            };
+            timer.observe_duration();
+            self.log(&analysed);
+            if analysed.state == CourseState::Failed {
+                store.extend_lease(job, Utc::now() + RETRY_AFTER).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn keep_lease(&self, job: &Job) -> anyhow::Error {
+        loop {
+            tokio::time::sleep(RENEW_EVERY).await;
+            if let Err(error) = self.app.store.extend_lease(job.clone(), Utc::now() + LEASE).await {
+                return error;
+            }
+        }
+    }
+
+    fn log(&self, Analysed { course, state, reason, summary, .. }: &Analysed) {
+        self.metrics.analyses.with_label_values(&[state.name()]).inc();
+        let reason = reason.as_deref().unwrap_or_default();
+        match state {
+            CourseState::Scored => {
+                tracing::info!(%course, week = summary.as_ref().map(|it| it.week), "scored")
+            }
+            CourseState::Unscored => tracing::warn!(%course, "not scored: {reason}"),
+            CourseState::Failed => {
+                tracing::error!(%course, "the analysis failed, and the last result stands: {reason}")
+            }
+            CourseState::Ended => tracing::info!(%course, "ended"),
+        }
+    }
+}

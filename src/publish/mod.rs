@@ -1,0 +1,5 @@
+//! How results leave: Kafka topics and Prometheus gauges.
+
+pub mod gauges;
+pub mod kafka;
+pub mod messages;

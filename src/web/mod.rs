@@ -1,0 +1,77 @@
+//! The daemon's HTTP routes. All but the probes and the metrics need a credential.
+
+mod ingest;
+mod pages;
+mod probes;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::header::AUTHORIZATION;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use chrono::NaiveDate;
+use tokio::sync::{Semaphore, watch};
+
+use crate::app::App;
+use crate::ingest::Buffer;
+use crate::ingest::kafka::SourceState;
+use crate::metrics::Metrics;
+
+#[derive(Clone)]
+struct Server {
+    app: App,
+    as_of: Option<NaiveDate>,
+    metrics: Metrics,
+    buffer: Buffer,
+    source_rx: Option<watch::Receiver<SourceState>>,
+    ingest_turns: Arc<Semaphore>,
+}
+
+/// A fault of ours. The cause goes to the log, not to the caller.
+struct Unavailable(anyhow::Error);
+
+pub fn router(
+    app: App,
+    as_of: Option<NaiveDate>,
+    metrics: Metrics,
+    buffer: Buffer,
+    source_rx: Option<watch::Receiver<SourceState>>,
+) -> Router {
+    let ingest_turns = Arc::new(Semaphore::new(ingest::MAX_BODIES));
+    Router::new()
+        .route("/healthz", get(probes::health))
+        .route("/readyz", get(probes::readiness))
+        .route("/metrics", get(probes::metrics))
+        .route("/ingest/{format}", post(ingest::receive))
+        .route("/sign-in", get(pages::sign_in))
+        .route("/", get(pages::overview))
+        .route("/{file}", get(pages::course))
+        .with_state(Server { app, as_of, metrics, buffer, source_rx, ingest_turns })
+}
+
+impl Server {
+    fn today(&self) -> NaiveDate {
+        self.as_of.unwrap_or_else(|| self.app.today())
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Unavailable {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Unavailable {
+    fn into_response(self) -> Response {
+        tracing::error!("{:#}", self.0);
+        (StatusCode::SERVICE_UNAVAILABLE, "Weekwise cannot answer now; its log says why.\n")
+            .into_response()
+    }
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
