@@ -1,0 +1,90 @@
+use std::io::Write;
+use std::net::TcpListener;
+
+use crate::imports::{COURSES, events};
+use crate::support::{Workspace, agent};
+use crate::{AS_OF, simulated};
+
+#[test]
+fn results_are_scraped_openly_and_read_only_after_signing_in() {
+    let (space, _, running) = simulated("moodle-log");
+    let space = space.with("INGEST_TOKEN", "ingest-only");
+    let daemon = space.serve(&format!("--as-of {AS_OF}"));
+    daemon.until_metric("weekwise_course_week", &[&running], 8.0);
+    let num_students =
+        space.json(&format!("flags {running} --week 8"))["students"].as_array().unwrap().len();
+    assert_eq!(daemon.metric("weekwise_course_flags", &[&running]), Some(num_students as f64));
+    assert_eq!((daemon.get("/healthz", &[]).0, daemon.get("/readyz", &[]).0), (200, 200));
+    assert!(!daemon.get("/metrics", &[]).1.contains("sim-") && !daemon.log().contains("sim-"));
+
+    let page = format!("/{running}.html");
+    for path in ["/", &page, "/sign-in?token=guess"] {
+        assert_eq!(daemon.get(path, &[]).0, 401);
+        assert_eq!(daemon.get(path, &[("Authorization", "Bearer ingest-only")]).0, 401);
+    }
+    let signed_in = agent().get(daemon.word_after("sign in at ")).call().unwrap();
+    let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    assert!(daemon.get("/", &[("Cookie", cookie)]).1.contains(&page[1..]));
+    assert!(daemon.get(&page, &[("Cookie", cookie)]).1.contains("Simulated student"));
+    daemon.stop();
+
+    let years_later = space.serve("--as-of 2026-12-31");
+    years_later.until_logged("ended");
+    assert_eq!(years_later.metric("weekwise_course_flags", &[]), None);
+}
+
+#[test]
+fn each_slot_of_the_schedule_takes_in_what_was_imported_meanwhile() {
+    let (space, _, running) = simulated("native");
+    let space = space.with("SCHEDULE", "* * * * * * Asia/Kolkata");
+    let daemon = space.serve(&format!("--as-of {AS_OF}"));
+    daemon.until_metric("weekwise_course_week", &[&running], 8.0);
+    let before = daemon.metric("weekwise_course_students", &[&running]).unwrap();
+    let student =
+        space.json(&format!("flags {running} --week 8"))["students"][0]["student"].clone();
+    space.write(
+        "left.jsonl",
+        format!(
+            r#"{{"student":{student},"course":"{running}","time":"2026-05-03","fact":"withdrew"}}"#
+        ),
+    );
+    space.run("import events left.jsonl");
+    daemon.until_metric("weekwise_course_students", &[&running], before - 1.0);
+}
+
+#[test]
+fn what_http_acknowledged_survives_a_kill() {
+    let space = Workspace::new().with("INGEST_TOKEN", "secret");
+    space.import("courses", COURSES);
+    let daemon = space.serve("");
+    let mut bomb = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    bomb.write_all(&vec![b' '; 33 << 20]).unwrap();
+    assert_eq!(daemon.post("/ingest/native", "secret", &bomb.finish().unwrap()).0, 413);
+    assert_eq!(daemon.post("/ingest/native", "guess", b"").0, 401);
+    assert_eq!(daemon.post("/ingest/native", "secret", b"[]").0, 200);
+    assert_eq!(daemon.post("/ingest/native", "secret", b"{}").0, 400);
+    let (status, receipt) =
+        daemon.post("/ingest/native", "secret", format!("{}oops", events(1000)).as_bytes());
+    drop(daemon);
+    assert!(status == 200 && receipt.contains("the request, line 1001"), "{receipt}");
+    assert_eq!(space.events_in("C"), 1000);
+}
+
+#[test]
+fn an_unreachable_broker_is_reported_and_holds_back_analysis() {
+    // The port is ours, and nothing behind it speaks Kafka.
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let brokers = silent.local_addr().unwrap();
+    let space = Workspace::new().with("KAFKA_BROKERS", brokers);
+    space.import("courses", COURSES);
+    let daemon = space.serve("--as-of 2026-04-01");
+    daemon.until_logged(&format!("cannot reach Kafka at {brokers}"));
+    assert_eq!(daemon.metric("weekwise_kafka_up", &[]), Some(0.0));
+    assert_eq!(daemon.metric("weekwise_analyses_total", &[]), None);
+    daemon.stop();
+    space.with("KAFKA_PROPERTIES_AUTO_OFFSET_RESET", "latest").fails(
+        "serve --listen 127.0.0.1:0",
+        1,
+        "cannot be set",
+    );
+}

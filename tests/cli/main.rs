@@ -1,0 +1,27 @@
+//! End-to-end tests through the binary that need no service.
+
+mod analysis;
+mod daemon;
+mod imports;
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::Workspace;
+
+/// On this day, the simulated running course has eight complete weeks.
+const AS_OF: &str = "2026-05-06";
+
+/// A small simulated university, with the ids of its finished course and its running one.
+fn simulated(format: &str) -> (Workspace, String, String) {
+    let space = Workspace::new().with_quick_search();
+    space.run(&format!(
+        "simulate --out . --modules 1 --terms 1 --students 150 --as-of {AS_OF} --format {format}"
+    ));
+    space.run(&format!("import events --format {format} events.jsonl"));
+    for table in ["courses", "roster", "assessments", "marks", "outcomes"] {
+        space.run(&format!("import {table} {table}.csv"));
+    }
+    let courses = space.read("courses.csv");
+    let id = |row| courses.lines().nth(row).unwrap().split(',').next().unwrap().to_owned();
+    (space, id(1), id(2))
+}

@@ -1,0 +1,3 @@
+mod broker;
+mod faults;
+mod replay;
