@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::TOLERANCE;
 use super::case::Case;
 use super::encoded::Encoded;
 use super::partition::Fork;
 use super::prune::{Pruner, SubtreeId};
 use super::split::{Split, SplitFinder};
 use super::tree::{self, Branching};
+use super::{Options, TOLERANCE};
 
 pub(super) struct Grower<'a, C: Case> {
     table: &'a Encoded<'a>,
@@ -37,7 +37,7 @@ struct Node {
     first_case: usize,
     cases: u32,
     leaf: SubtreeId,
-    /// `NONE` if the node is a leaf whatever the columns.
+    /// `NONE` if the node is a leaf whatever the columns, and `UNTRIED` until it has slots.
     first_slot: u32,
     training_errors: f64,
 }
@@ -48,6 +48,15 @@ struct Candidate {
     /// `NONE` until some tree takes this split; `threshold` is set then too.
     first_child: u32,
     threshold: u32,
+}
+
+/// What holds for the whole of one tree.
+#[derive(Clone, Copy)]
+struct Growth<'a> {
+    columns: &'a [usize],
+    all_many_valued: bool,
+    /// Nodes with at most this many training errors are taken as leaves without a look.
+    hopeless_errors: f64,
 }
 
 const NONE: u32 = u32::MAX;
@@ -81,7 +90,10 @@ impl<'a, C: Case> Grower<'a, C> {
             self.add_node(0..self.training_rows);
         }
         let all_many_valued = columns.iter().all(|&column| self.is_many_valued(column));
-        self.grow_from(0, columns, all_many_valued).0
+        // At the default settings, a leaf with one error is estimated at under 2.6 errors and any
+        // split of its cases at 2.75 or more. Pruning would undo whatever grew there.
+        let hopeless_errors = f64::from(C::WHOLE && self.table.options == Options::default());
+        self.grow_from(0, &Growth { columns, all_many_valued, hopeless_errors }).0
     }
 
     /// The class for a row of a table with no missing values.
@@ -135,14 +147,22 @@ impl<'a, C: Case> Grower<'a, C> {
     }
 
     /// The pruned subtree, and the training errors that it made before pruning.
-    fn grow_from(
-        &mut self,
-        index: usize,
-        columns: &[usize],
-        all_many_valued: bool,
-    ) -> (SubtreeId, f64) {
+    #[inline(always)]
+    fn grow_from(&mut self, index: usize, growth: &Growth) -> (SubtreeId, f64) {
+        let node = &self.nodes[index];
+        if node.first_slot == NONE || node.training_errors <= growth.hopeless_errors {
+            return (node.leaf, node.training_errors);
+        }
+        self.split_at(index, growth)
+    }
+
+    fn split_at(&mut self, index: usize, growth: &Growth) -> (SubtreeId, f64) {
+        if self.nodes[index].first_slot == UNTRIED {
+            self.nodes[index].first_slot = self.slots.len() as u32;
+            self.slots.resize(self.slots.len() + self.table.columns.len(), UNTRIED);
+        }
         let node = self.nodes[index];
-        let Some((column, chosen)) = self.choose(&node, columns, all_many_valued) else {
+        let Some((column, chosen)) = self.choose(&node, growth) else {
             return (node.leaf, node.training_errors);
         };
         if self.candidates[chosen as usize].first_child == NONE {
@@ -154,15 +174,17 @@ impl<'a, C: Case> Grower<'a, C> {
         let waiting = self.pruner.pending.len();
         let (mut errors, mut key) = (0.0, u128::from(chosen) + 1);
         for child in first_child..first_child + self.table.columns[column as usize].branches() {
-            let (subtree, child_errors) = match self.nodes[child] {
-                Node { first_slot: NONE, leaf, training_errors, .. } => (leaf, training_errors),
-                _ => self.grow_from(child, columns, all_many_valued),
-            };
+            let (subtree, child_errors) = self.grow_from(child, growth);
             self.pruner.pending.push(subtree);
             errors += child_errors;
             key = extend_key(key, subtree);
         }
         let collapses = errors >= node.training_errors - MARGIN;
+        if collapses && growth.hopeless_errors > 0.0 && !self.pruner.prefers(node.leaf, waiting) {
+            // The collapse decides here, and a skipped node might have saved an error.
+            self.pruner.pending.truncate(waiting);
+            return self.split_at(index, &Growth { hopeless_errors: 0.0, ..*growth });
+        }
         let known = if collapses { Some(&node.leaf) } else { self.joined.get(&key) };
         if let Some(&subtree) = known {
             self.pruner.pending.truncate(waiting);
@@ -177,18 +199,10 @@ impl<'a, C: Case> Grower<'a, C> {
 
     /// The column and candidate with the best gain ratio, among those of at least average gain.
     #[inline]
-    fn choose(
-        &mut self,
-        node: &Node,
-        columns: &[usize],
-        all_many_valued: bool,
-    ) -> Option<(u32, u32)> {
-        if node.first_slot == NONE {
-            return None;
-        }
+    fn choose(&mut self, node: &Node, growth: &Growth) -> Option<(u32, u32)> {
         self.contenders.clear();
         let (mut gains, mut counted) = (0.0, 0.0);
-        for &column in columns {
+        for &column in growth.columns {
             let slot = node.first_slot as usize + column;
             if self.slots[slot] == UNTRIED {
                 self.slots[slot] = self.try_column(node, column);
@@ -198,7 +212,7 @@ impl<'a, C: Case> Grower<'a, C> {
                 continue;
             }
             self.contenders.push((column as u32, candidate));
-            if all_many_valued || !self.is_many_valued(column) {
+            if growth.all_many_valued || !self.is_many_valued(column) {
                 gains += self.candidates[candidate as usize].split.gain;
                 counted += 1.0;
             }
@@ -271,12 +285,8 @@ impl<'a, C: Case> Grower<'a, C> {
         let subtree = self.pruner.get(leaf);
         let training_errors =
             subtree.weight - self.pruner.class_weights(subtree)[subtree.class as usize];
-        let mut first_slot = NONE;
         let enough = subtree.weight > 2.0 * self.table.options.min_leaf - TOLERANCE;
-        if enough && training_errors >= TOLERANCE {
-            first_slot = self.slots.len() as u32;
-            self.slots.resize(self.slots.len() + self.table.columns.len(), UNTRIED);
-        }
+        let first_slot = if enough && training_errors >= TOLERANCE { UNTRIED } else { NONE };
         let (first_case, cases) = (list.start, list.len() as u32);
         self.nodes.push(Node { first_case, cases, leaf, first_slot, training_errors });
     }

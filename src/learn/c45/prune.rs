@@ -110,8 +110,7 @@ impl<'a, C: Case> Pruner<'a, C> {
     /// `list` must have them in the order of the branches.
     pub fn join(&mut self, fork: Fork, leaf: SubtreeId, list: Range<usize>) -> SubtreeId {
         let first = self.pending.len() - self.table.columns[fork.column as usize].branches();
-        let children = self.pending[first..].iter().map(|&child| self.get(child));
-        let as_tree: f64 = children.map(|child| child.estimated_errors).sum();
+        let as_tree = self.pending_errors(first);
         if self.table.options.prune {
             let as_leaf = self.get(leaf).estimated_errors;
             let (largest, before) = self.largest(&self.pending[first..]);
@@ -136,6 +135,15 @@ impl<'a, C: Case> Pruner<'a, C> {
             estimated_errors: as_tree,
             ..*self.get(leaf)
         })
+    }
+
+    /// Whether a leaf beats a fork over the children that are pending from `first` on.
+    pub fn prefers(&self, leaf: SubtreeId, first: usize) -> bool {
+        self.get(leaf).estimated_errors < self.pending_errors(first) + SLACK
+    }
+
+    fn pending_errors(&self, first: usize) -> f64 {
+        self.pending[first..].iter().map(|&child| self.get(child).estimated_errors).sum()
     }
 
     fn add(&mut self, subtree: Subtree) -> SubtreeId {
