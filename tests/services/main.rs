@@ -1,4 +1,7 @@
 //! Tests against real services and outside data. A missing one fails its test.
 
 mod kafka;
+mod selector;
+mod selector_tables;
 mod support;
+mod weka;
