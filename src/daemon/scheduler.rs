@@ -26,25 +26,21 @@ pub(super) struct Scheduler {
 }
 
 impl Scheduler {
-    /// Runs until dropped. The latest slot counts even if it passed while we were down.
+    /// Runs until dropped. Starting is a slot of its own: one may have passed while we were down,
+    /// and what is stored may have been made under other settings or as on another day.
     pub async fn run(self) {
-        // What is stored was made as on another day, so `--as-of` is a slot of its own.
-        let first_slot = self.as_of.map(|_| Utc::now());
-        let mut last_look: Option<(Option<DateTime<Utc>>, Instant)> = None;
+        let started = Utc::now();
+        let mut last_look: Option<(DateTime<Utc>, Instant)> = None;
         loop {
-            let slot = self
-                .app
-                .config
-                .schedule
-                .latest_slot(Utc::now(), self.app.store.zone())
-                .max(first_slot);
+            let scheduled = self.app.config.schedule.latest_slot(Utc::now(), self.app.store.zone());
+            let slot = scheduled.map_or(started, |slot| slot.max(started));
             let is_due =
                 last_look.is_none_or(|(seen, at)| seen != slot || at.elapsed() >= LOOK_EVERY);
-            if let Some(slot) = slot.filter(|_| is_due && self.has_all_events()) {
+            if is_due && self.has_all_events() {
                 if let Err(error) = self.cycle(slot).await {
                     tracing::error!("the analysis cycle stopped: {error:#}");
                 }
-                last_look = Some((Some(slot), Instant::now()));
+                last_look = Some((slot, Instant::now()));
             }
             tokio::time::sleep(TICK).await;
         }

@@ -23,7 +23,7 @@ pub(super) fn enqueue_jobs(
          SET slot = excluded.slot, is_done = 0, attempts = 0 WHERE excluded.slot > slot",
     )?;
     for course in courses {
-        upsert.execute((course.as_str(), slot.timestamp()))?;
+        upsert.execute((course.as_str(), slot.timestamp_millis()))?;
     }
     Ok(())
 }

@@ -97,7 +97,7 @@ CREATE TABLE outcomes (
 
 CREATE TABLE jobs (
     course       TEXT PRIMARY KEY,
-    slot         INTEGER NOT NULL,
+    slot         INTEGER NOT NULL, -- Unix milliseconds
     is_done      INTEGER NOT NULL DEFAULT 0,
     attempts     INTEGER NOT NULL DEFAULT 0,
     claim        INTEGER NOT NULL DEFAULT 0,
