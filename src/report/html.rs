@@ -10,6 +10,9 @@ use crate::analysis::words::{capitalised, count, list, percent, weeks};
 use crate::domain::{Band, Calendar, Week};
 use crate::learn::stats::Summary;
 
+/// How far ahead of a significant week its advice is worth giving.
+const NOTICE_WEEKS: Week = 3;
+
 #[derive(Template)]
 #[template(path = "course.html")]
 struct CoursePage<'a> {

@@ -92,7 +92,16 @@ fn the_demo_finds_the_planted_weeks_and_leaves_the_real_store_alone() {
     let space = Workspace::new().with("STORE", "real.db");
     let text = space.run("demo --once");
     assert!(text.starts_with("Simulated data") && text.contains(" 0 rejected"), "{text}");
-    assert_eq!(text.matches("significant in week").count(), 3, "{text}");
+    let numbers = |text: &str| -> Vec<i32> {
+        text.split([' ', ',', ')']).filter_map(|word| word.parse().ok()).collect()
+    };
+    let findings: Vec<_> =
+        text.lines().filter_map(|line| line.split_once("(the simulator planted")).collect();
+    let found = findings.iter().map(|(found, planted)| {
+        numbers(planted).iter().filter(|week| numbers(found).contains(week)).count()
+    });
+    // The simulated events depend on today's date, so one miss in nine is allowed for.
+    assert!(findings.len() == 3 && found.sum::<usize>() >= 8, "{text}");
     assert!(
         space.read("weekwise-demo/index.html").contains("Simulated data")
             && !space.path("real.db").exists()
