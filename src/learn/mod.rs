@@ -1,10 +1,14 @@
 //! Learning from tables. Nothing here knows of students, or imports another module of ours.
 
 pub mod c45;
+pub mod clusters;
 mod dataset;
+mod inputs;
 pub mod learner;
+pub mod learners;
 pub mod logistic;
 pub mod mmga;
+pub mod outliers;
 pub mod pareto;
 pub mod selector;
 pub mod significance;

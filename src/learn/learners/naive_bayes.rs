@@ -1,0 +1,90 @@
+//! Naive Bayes, with a normal curve for each class in a numeric column.
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::{log_shares, softmax};
+use crate::learn::inputs::{Span, moments};
+use crate::learn::{Column, ColumnKind, Dataset};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NaiveBayes {
+    log_priors: Vec<f64>,
+    /// None for a column that can tell nothing.
+    columns: Vec<Option<Likelihood>>,
+}
+
+/// Each has an entry for each class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Likelihood {
+    /// The mean and variance of a value's place in the span.
+    Normal(Span, Vec<(f64, f64)>),
+    /// The logarithm of each value's probability.
+    Table(Vec<Vec<f64>>),
+}
+
+pub fn fit(data: &Dataset) -> NaiveBayes {
+    let mut rows = vec![Vec::new(); data.classes.len()];
+    data.labels.iter().enumerate().for_each(|(row, &label)| rows[label].push(row));
+    let likelihood = |column: &Column| match &column.kind {
+        ColumnKind::Numeric => normal(column, &rows, &data.weights),
+        ColumnKind::Nominal(names) => {
+            let table = |rows: &Vec<usize>| {
+                let mut totals = vec![0.0; names.len()];
+                for &row in rows.iter().filter(|&&row| !column.values[row].is_nan()) {
+                    totals[column.values[row] as usize] += data.weights[row];
+                }
+                log_shares(&totals, 1.0).collect()
+            };
+            Some(Likelihood::Table(rows.iter().map(table).collect()))
+        }
+    };
+    NaiveBayes {
+        log_priors: log_shares(&data.class_weights(), 1.0).collect(),
+        columns: data.columns.iter().map(likelihood).collect(),
+    }
+}
+
+impl NaiveBayes {
+    /// A missing value is left out of the product.
+    pub fn probabilities(&self, row: &[f64]) -> Vec<f64> {
+        let mut logs = self.log_priors.clone();
+        for (likelihood, &value) in self.columns.iter().zip(row).filter(|(_, v)| !v.is_nan()) {
+            match likelihood {
+                Some(Likelihood::Normal(span, curves)) => {
+                    let place = span.place(value);
+                    for (log, (mean, variance)) in logs.iter_mut().zip(curves) {
+                        *log -= ((place - mean).powi(2) / variance + variance.ln()) / 2.0;
+                    }
+                }
+                Some(Likelihood::Table(tables)) => {
+                    for (log, table) in logs.iter_mut().zip(tables) {
+                        *log += table.get(value as usize).unwrap_or(&0.0);
+                    }
+                }
+                None => {}
+            }
+        }
+        softmax(logs)
+    }
+}
+
+fn normal(column: &Column, rows_by_class: &[Vec<usize>], weights: &[f64]) -> Option<Likelihood> {
+    let span = Span::of(column)?;
+    let known = column.values.iter().filter(|value| !value.is_nan());
+    let distinct: HashSet<u64> = known.map(|value| value.to_bits()).collect();
+    // A value is only known to the step between values. That keeps a class with one value from
+    // having a curve of no width, which would overrule every other column.
+    let rounding_variance = ((distinct.len() - 1) as f64).powi(-2) / 12.0;
+    let curve = |rows: &[usize]| {
+        let places = rows.iter().map(|&row| (span.place(column.values[row]), weights[row]));
+        let (mean, variance) = moments(places);
+        (mean, variance + rounding_variance)
+    };
+    let or_pooled = |rows: &Vec<usize>| match rows.iter().all(|&row| column.values[row].is_nan()) {
+        true => curve(&rows_by_class.concat()),
+        false => curve(rows),
+    };
+    Some(Likelihood::Normal(span, rows_by_class.iter().map(or_pooled).collect()))
+}
