@@ -17,6 +17,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
+use rand::seq::IndexedRandom;
 use weekwise::learn::c45::{self, CrossValidator, Encoded};
 use weekwise::learn::selector::{self, FOLDS, Options, Selection};
 use weekwise::learn::stats::Summary;
@@ -25,8 +26,8 @@ use weekwise::learn::{Dataset, mmga, random, simulated};
 
 use crate::weka::Weka;
 
-/// J48 is timed on every so many of a search's subsets.
-const SAMPLE_STEP: usize = 25;
+/// J48 is timed on a random sample of the searches' subsets.
+const SAMPLED_SUBSETS: usize = 60;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().filter(|it| it != "--bench").skip(1).collect();
@@ -68,14 +69,14 @@ fn beside_j48() {
         };
         let all = Vec::from_iter(0..data.columns.len());
         // The first round warms up the compiler.
-        repeat(2_000.0, || j48(&all));
-        let j48_all = repeat(1_000.0, || j48(&all)).median;
-        let cold = repeat(300.0, || cold(&data, &all)).median;
+        repeat(2_000.0, |_| j48(&all));
+        let j48_all = repeat(1_000.0, |_| j48(&all)).median;
+        let cold = repeat(300.0, |seed| cold(&data, &all, seed)).median;
         let mut subsets = Vec::new();
-        let searches = repeat(1_000.0, || search(&data, &mut subsets));
+        let searches = repeat(1_000.0, |seed| search(&data, seed, &mut subsets));
         let in_search = searches.mean / Options::default().evaluations as f64;
-        let step = SAMPLE_STEP * subsets.len() / Options::default().evaluations;
-        let j48_same = Summary::of(subsets.iter().step_by(step + 1).map(|it| j48(it))).mean;
+        let sample = subsets.sample(&mut random(1, 2), SAMPLED_SUBSETS);
+        let j48_same = Summary::of(sample.map(|subset| j48(subset))).mean;
         println!(
             "{:<30}{j48_all:>9.1}{cold:>9.2}{:>7.1}{in_search:>11.3}{:>7.0}{j48_same:>19.1}{:>7.0}",
             format!("{name}, {}×{}", data.num_rows(), all.len()),
@@ -87,31 +88,38 @@ fn beside_j48() {
 }
 
 /// Repeats a measurement at least three times, and until the milliseconds add up to `total`.
-fn repeat(total: f64, mut measure: impl FnMut() -> f64) -> Summary {
+/// Each is given its number.
+fn repeat(total: f64, mut measure: impl FnMut(u64) -> f64) -> Summary {
     let mut times = Vec::new();
     while times.len() < 3 || times.iter().sum::<f64>() < total {
-        times.push(measure());
+        times.push(measure(times.len() as u64));
     }
     Summary::of(times)
 }
 
 /// The CPU milliseconds of `work`, and of encoding the table and dealing the folds for it.
-fn timed(data: &Dataset, seed: u64, work: impl FnOnce(&mut CrossValidator)) -> f64 {
+fn timed(
+    data: &Dataset,
+    seed: u64,
+    cache_bytes: usize,
+    work: impl FnOnce(&mut CrossValidator),
+) -> f64 {
     let start = ThreadTime::now();
     let table = Encoded::new(data, &c45::Options::default());
     let folds = stratified_folds(&data.labels, FOLDS, &mut random(seed, 0));
-    work(&mut CrossValidator::new(&table, &folds, selector::CACHE_BYTES));
+    work(&mut CrossValidator::new(&table, &folds, cache_bytes));
     1e3 * start.elapsed().as_secs_f64()
 }
 
-fn cold(data: &Dataset, columns: &[usize]) -> f64 {
-    timed(data, 1, |validator| _ = black_box(validator.accuracy(columns)))
+/// Each call needs a new seed, or the processor learns the jumps of a small table by heart.
+fn cold(data: &Dataset, columns: &[usize], seed: u64) -> f64 {
+    timed(data, seed, 0, |validator| _ = black_box(validator.accuracy(columns)))
 }
 
-/// One search from nothing, with a new seed. It adds the distinct subsets that it tries to `tried`.
-fn search(data: &Dataset, tried: &mut Vec<Vec<usize>>) -> f64 {
-    let (seed, budget) = (tried.len() as u64, Options::default().evaluations);
-    timed(data, seed, |validator| {
+/// One search from nothing. It adds the distinct subsets that it tries to `tried`.
+fn search(data: &Dataset, seed: u64, tried: &mut Vec<Vec<usize>>) -> f64 {
+    let budget = Options::default().evaluations;
+    timed(data, seed, selector::CACHE_BYTES, |validator| {
         let outcome = mmga::search(data.columns.len(), budget, &mut random(seed, 1), |subset| {
             tried.push(subset.to_vec());
             validator.accuracy(subset)

@@ -78,7 +78,7 @@ fn select_names_the_columns_that_matter_at_any_thread_count() {
         assert_eq!(selection[key].as_f64(), Some(value.into()), "{key}");
     }
     let text = workspace.run(&format!("{call} --threads 1"));
-    assert!(text.contains("Significant: hours, group.") && text.contains("* Chosen."), "{text}");
+    assert!(text.contains("Significant: hours; group.") && text.contains("* Chosen."), "{text}");
     assert_eq!(text, workspace.run(&format!("{call} --threads 3")));
 }
 

@@ -154,7 +154,7 @@ impl<'a> Study<'a> {
         if named.is_empty() {
             return "No column adds more to the others than chance would.".to_owned();
         }
-        format!("Significant: {}.", named.join(", ").replace(char::is_control, " "))
+        format!("Significant: {}.", named.join("; ").replace(char::is_control, " "))
     }
 
     fn features(&self) -> Vec<Feature<'a>> {

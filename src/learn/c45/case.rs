@@ -18,7 +18,14 @@ pub(super) trait Case: Copy + Default {
 }
 
 pub(super) trait Weight:
-    Copy + Default + PartialOrd + Add<Output = Self> + Sub<Output = Self> + AddAssign + Into<f64>
+    Copy
+    + Default
+    + PartialOrd
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + AddAssign
+    + From<u8>
+    + Into<f64>
 {
     /// The least weight that reaches `value`.
     fn at_least(value: f64) -> Self;

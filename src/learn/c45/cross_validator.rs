@@ -23,12 +23,18 @@ enum AnyGrower<'a> {
 impl<'a> CrossValidator<'a> {
     /// Between subsets, the work kept for reuse takes at most about `cache_bytes`.
     pub fn new(table: &'a Encoded<'a>, folds: &'a [Fold], cache_bytes: usize) -> Self {
+        fn start<'a, C: Case>(table: &'a Encoded<'a>, fold: &Fold, limit: usize) -> Grower<'a, C> {
+            let mut grower = Grower::new(table, fold.training.iter().copied());
+            grower.reserve((limit / 4).min(2 << 20));
+            grower
+        }
+        let bytes_per_fold = cache_bytes / folds.len().max(1);
         let grower = |fold: &Fold| match table.whole {
-            true => AnyGrower::Whole(Grower::new(table, fold.training.iter().copied())),
-            false => AnyGrower::Weighted(Grower::new(table, fold.training.iter().copied())),
+            true => AnyGrower::Whole(start(table, fold, bytes_per_fold)),
+            false => AnyGrower::Weighted(start(table, fold, bytes_per_fold)),
         };
         let growers = folds.iter().map(grower).collect();
-        Self { table, folds, growers, bytes_per_fold: cache_bytes / folds.len().max(1) }
+        Self { table, folds, growers, bytes_per_fold }
     }
 
     /// The share of the weight that is classified correctly.

@@ -28,7 +28,7 @@ pub(super) struct Grower<'a, C: Case> {
     candidates: Vec<Candidate>,
     /// What pruning made of a candidate with given children.
     joined: HashMap<u128, SubtreeId>,
-    /// The columns and candidates in the running at one node.
+    /// A stack of the columns in the running, with their candidates, at each node of a path.
     contenders: Vec<(u32, u32)>,
 }
 
@@ -52,8 +52,7 @@ struct Candidate {
 
 /// What holds for the whole of one tree.
 #[derive(Clone, Copy)]
-struct Growth<'a> {
-    columns: &'a [usize],
+struct Growth {
     all_many_valued: bool,
     /// Nodes with at most this many training errors are taken as leaves without a look.
     hopeless_errors: f64,
@@ -84,6 +83,15 @@ impl<'a, C: Case> Grower<'a, C> {
         }
     }
 
+    /// Sets aside room in each store, which costs nothing until it is used. A store that has to
+    /// move as it grows touches twice the memory, and page faults are much of a small search's time.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.pruner.reserve(bytes);
+        self.nodes.reserve(bytes / size_of::<Node>());
+        self.slots.reserve(bytes / size_of::<u32>());
+        self.candidates.reserve(bytes / size_of::<Candidate>());
+    }
+
     /// The pruned tree on some columns, given in ascending order.
     pub fn grow(&mut self, columns: &[usize]) -> SubtreeId {
         if self.nodes.is_empty() {
@@ -93,7 +101,9 @@ impl<'a, C: Case> Grower<'a, C> {
         // At the default settings, a leaf with one error is estimated at under 2.6 errors and any
         // split of its cases at 2.75 or more. Pruning would undo whatever grew there.
         let hopeless_errors = f64::from(C::WHOLE && self.table.options == Options::default());
-        self.grow_from(0, &Growth { columns, all_many_valued, hopeless_errors }).0
+        self.contenders.clear();
+        self.contenders.extend(columns.iter().map(|&column| (column as u32, NONE)));
+        self.grow_from(0, 0, Growth { all_many_valued, hopeless_errors }).0
     }
 
     /// The class for a row of a table with no missing values.
@@ -139,6 +149,7 @@ impl<'a, C: Case> Grower<'a, C> {
             + 2 * self.joined.len() * size_of::<(u128, SubtreeId)>();
         if bytes > limit {
             self.pruner.clear(self.training_rows);
+            self.pruner.lists.cases.shrink_to(limit / size_of::<C>());
             self.nodes.clear();
             self.slots.clear();
             self.candidates.clear();
@@ -146,23 +157,27 @@ impl<'a, C: Case> Grower<'a, C> {
         }
     }
 
-    /// The pruned subtree, and the training errors that it made before pruning.
+    /// The pruned subtree, and the training errors that it made before pruning. The columns in the
+    /// running are those in `contenders` from `first` on.
     #[inline(always)]
-    fn grow_from(&mut self, index: usize, growth: &Growth) -> (SubtreeId, f64) {
+    fn grow_from(&mut self, index: usize, first: usize, growth: Growth) -> (SubtreeId, f64) {
         let node = &self.nodes[index];
         if node.first_slot == NONE || node.training_errors <= growth.hopeless_errors {
             return (node.leaf, node.training_errors);
         }
-        self.split_at(index, growth)
+        let inherited = self.contenders.len();
+        let grown = self.split_at(index, first, growth);
+        self.contenders.truncate(inherited);
+        grown
     }
 
-    fn split_at(&mut self, index: usize, growth: &Growth) -> (SubtreeId, f64) {
+    fn split_at(&mut self, index: usize, first: usize, growth: Growth) -> (SubtreeId, f64) {
         if self.nodes[index].first_slot == UNTRIED {
             self.nodes[index].first_slot = self.slots.len() as u32;
             self.slots.resize(self.slots.len() + self.table.columns.len(), UNTRIED);
         }
-        let node = self.nodes[index];
-        let Some((column, chosen)) = self.choose(&node, growth) else {
+        let (node, own) = (self.nodes[index], self.contenders.len());
+        let Some((column, chosen)) = self.choose(&node, first, growth.all_many_valued) else {
             return (node.leaf, node.training_errors);
         };
         if self.candidates[chosen as usize].first_child == NONE {
@@ -174,18 +189,20 @@ impl<'a, C: Case> Grower<'a, C> {
         let waiting = self.pruner.pending.len();
         let (mut errors, mut key) = (0.0, u128::from(chosen) + 1);
         for child in first_child..first_child + self.table.columns[column as usize].branches() {
-            let (subtree, child_errors) = self.grow_from(child, growth);
+            let (subtree, child_errors) = self.grow_from(child, own, growth);
             self.pruner.pending.push(subtree);
             errors += child_errors;
             key = extend_key(key, subtree);
         }
         let collapses = errors >= node.training_errors - MARGIN;
-        if collapses && growth.hopeless_errors > 0.0 && !self.pruner.prefers(node.leaf, waiting) {
+        let is_pruned = self.pruner.is_plainly_pruned(node.leaf, waiting);
+        if collapses && !is_pruned && growth.hopeless_errors > 0.0 {
             // The collapse decides here, and a skipped node might have saved an error.
             self.pruner.pending.truncate(waiting);
-            return self.split_at(index, &Growth { hopeless_errors: 0.0, ..*growth });
+            self.contenders.truncate(own);
+            return self.split_at(index, first, Growth { hopeless_errors: 0.0, ..growth });
         }
-        let known = if collapses { Some(&node.leaf) } else { self.joined.get(&key) };
+        let known = if collapses || is_pruned { Some(&node.leaf) } else { self.joined.get(&key) };
         if let Some(&subtree) = known {
             self.pruner.pending.truncate(waiting);
             return (subtree, errors);
@@ -198,21 +215,23 @@ impl<'a, C: Case> Grower<'a, C> {
     }
 
     /// The column and candidate with the best gain ratio, among those of at least average gain.
+    /// It adds to `contenders` the columns that the node's children may use. A nominal column is
+    /// out for good once it has been tested, or has no valid split.
     #[inline]
-    fn choose(&mut self, node: &Node, growth: &Growth) -> Option<(u32, u32)> {
-        self.contenders.clear();
+    fn choose(&mut self, node: &Node, first: usize, all_many_valued: bool) -> Option<(u32, u32)> {
+        let own = self.contenders.len();
         let (mut gains, mut counted) = (0.0, 0.0);
-        for &column in growth.columns {
+        for index in first..own {
+            let column = self.contenders[index].0 as usize;
             let slot = node.first_slot as usize + column;
             if self.slots[slot] == UNTRIED {
                 self.slots[slot] = self.try_column(node, column);
             }
             let candidate = self.slots[slot];
-            if candidate == NONE {
-                continue;
+            if candidate != NONE || !self.table.columns[column].nominal {
+                self.contenders.push((column as u32, candidate));
             }
-            self.contenders.push((column as u32, candidate));
-            if growth.all_many_valued || !self.is_many_valued(column) {
+            if candidate != NONE && (all_many_valued || !self.is_many_valued(column)) {
                 gains += self.candidates[candidate as usize].split.gain;
                 counted += 1.0;
             }
@@ -222,13 +241,19 @@ impl<'a, C: Case> Grower<'a, C> {
         }
         let least_gain = gains / counted - MARGIN;
         let (mut best, mut best_ratio) = (None, 0.0);
-        for &(column, candidate) in &self.contenders {
-            let split = &self.candidates[candidate as usize].split;
+        for (index, &(_, candidate)) in self.contenders[own..].iter().enumerate() {
+            let Some(Candidate { split, .. }) = self.candidates.get(candidate as usize) else {
+                continue;
+            };
             if split.gain >= least_gain && split.gain_ratio > best_ratio + TOLERANCE {
-                (best, best_ratio) = (Some((column, candidate)), split.gain_ratio);
+                (best, best_ratio) = (Some(own + index), split.gain_ratio);
             }
         }
-        best
+        let chosen = self.contenders[best?];
+        if self.table.columns[chosen.0 as usize].nominal {
+            self.contenders.remove(best?);
+        }
+        Some(chosen)
     }
 
     /// Such a column, an id for one, has a gain that would put the mean out of the others' reach.

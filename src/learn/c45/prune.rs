@@ -33,6 +33,8 @@ pub(super) struct Pruner<'a, C> {
     /// A stack of the children that wait to be joined.
     pub pending: Vec<SubtreeId>,
     scratch: Vec<f64>,
+    /// Small leaves of whole cases, by their class counts packed into one number. They are shared.
+    small_leaves: Vec<SubtreeId>,
 }
 
 /// The upper confidence limit of a leaf's errors.
@@ -46,6 +48,9 @@ pub(super) struct Pessimism {
 /// A simpler tree wins unless it is estimated to make this many more errors.
 const SLACK: f64 = 0.1 + TOLERANCE;
 
+const SMALL_LEAF_BITS: usize = 12;
+const NO_LEAF: SubtreeId = SubtreeId::MAX;
+
 impl<'a, C: Case> Pruner<'a, C> {
     pub fn new(table: &'a Encoded<'a>) -> Self {
         Self {
@@ -55,6 +60,7 @@ impl<'a, C: Case> Pruner<'a, C> {
             links: Vec::new(),
             class_weights: Vec::new(),
             pending: Vec::new(),
+            small_leaves: vec![NO_LEAF; 1 << SMALL_LEAF_BITS],
             scratch: vec![0.0; table.num_classes()],
         }
     }
@@ -81,28 +87,32 @@ impl<'a, C: Case> Pruner<'a, C> {
             + size_of_val(&self.class_weights[..])
     }
 
+    pub fn reserve(&mut self, bytes: usize) {
+        self.lists.cases.reserve(bytes / size_of::<C>());
+        self.subtrees.reserve(bytes / size_of::<Subtree>());
+    }
+
     /// Forgets every subtree, and all but the first `cases` cases.
     pub fn clear(&mut self, cases: usize) {
         self.lists.cases.truncate(cases);
         self.subtrees.clear();
         self.links.clear();
+        self.small_leaves.fill(NO_LEAF);
         self.class_weights.clear();
     }
 
     pub fn leaf(&mut self, list: Range<usize>) -> SubtreeId {
-        let first = self.class_weights.len();
-        self.class_weights.resize(first + self.scratch.len(), 0.0);
-        let weights = &mut self.class_weights[first..];
-        self.lists.tally(&self.table.data.labels, list, weights);
-        let leaf = Subtree {
-            fork: None,
-            class: heaviest(weights) as u32,
-            first_link: 0,
-            first_class_weight: first as u32,
-            weight: weights.iter().sum(),
-            estimated_errors: self.table.pessimism.errors::<C>(weights),
-        };
-        self.add(leaf)
+        let bits = SMALL_LEAF_BITS / self.scratch.len();
+        if !C::WHOLE || list.len() >= 1 << bits {
+            return self.new_leaf(list);
+        }
+        let labels = &self.table.data.labels;
+        let cases = self.lists.cases[list.clone()].iter();
+        let counts: usize = cases.map(|case| 1 << (bits * labels[case.row()])).sum();
+        if self.small_leaves[counts] == NO_LEAF {
+            self.small_leaves[counts] = self.new_leaf(list);
+        }
+        self.small_leaves[counts]
     }
 
     /// Takes a fork's children off `pending`, and returns the best of the fork over them, the
@@ -137,9 +147,28 @@ impl<'a, C: Case> Pruner<'a, C> {
         })
     }
 
-    /// Whether a leaf beats a fork over the children that are pending from `first` on.
-    pub fn prefers(&self, leaf: SubtreeId, first: usize) -> bool {
-        self.get(leaf).estimated_errors < self.pending_errors(first) + SLACK
+    /// Whether the children that are pending from `first` on are all leaves, and lose to `leaf`.
+    #[inline]
+    pub fn is_plainly_pruned(&self, leaf: SubtreeId, first: usize) -> bool {
+        self.table.options.prune
+            && self.pending[first..].iter().all(|&child| self.get(child).fork.is_none())
+            && self.get(leaf).estimated_errors < self.pending_errors(first) + SLACK
+    }
+
+    fn new_leaf(&mut self, list: Range<usize>) -> SubtreeId {
+        let first = self.class_weights.len();
+        self.class_weights.resize(first + self.scratch.len(), 0.0);
+        let weights = &mut self.class_weights[first..];
+        self.lists.tally(&self.table.data.labels, list, weights);
+        let leaf = Subtree {
+            fork: None,
+            class: heaviest(weights) as u32,
+            first_link: 0,
+            first_class_weight: first as u32,
+            weight: weights.iter().sum(),
+            estimated_errors: self.table.pessimism.errors::<C>(weights),
+        };
+        self.add(leaf)
     }
 
     fn pending_errors(&self, first: usize) -> f64 {
@@ -240,7 +269,7 @@ impl<'a, C: Case> Pruner<'a, C> {
 }
 
 impl Pessimism {
-    const SMALL: usize = 48;
+    const SMALL: usize = 32;
 
     pub fn new(confidence: f64) -> Self {
         let deviations = Normal::standard().inverse_cdf(1.0 - confidence);

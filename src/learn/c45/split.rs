@@ -24,12 +24,23 @@ pub(super) struct SplitFinder<'a, C: Case> {
     levels: Vec<u32>,
 }
 
+/// The most cells that `count_in_lanes` can count.
+const LANES: usize = size_of::<u128>();
+static ONE_IN_LANE: [u128; LANES] = {
+    let (mut ones, mut lane) = ([0; LANES], 0);
+    while lane < LANES {
+        ones[lane] = 1 << (8 * lane);
+        lane += 1;
+    }
+    ones
+};
+
 impl<'a, C: Case> SplitFinder<'a, C> {
     pub fn new(table: &'a Encoded<'a>) -> Self {
         let levels = table.columns.iter().map(|column| column.levels).max().unwrap_or(0) + 1;
         Self {
             table,
-            histogram: vec![C::Weight::default(); levels << table.class_bits],
+            histogram: vec![C::Weight::default(); LANES.max(levels << table.class_bits)],
             occupied: vec![0; levels.div_ceil(64)],
             levels: vec![0; levels],
         }
@@ -43,6 +54,7 @@ impl<'a, C: Case> SplitFinder<'a, C> {
         match *classes {
             [a, b] => self.find_with(column, cases, [a, b].map(weight)),
             [a, b, c] => self.find_with(column, cases, [a, b, c].map(weight)),
+            [a, b, c, d] => self.find_with(column, cases, [a, b, c, d].map(weight)),
             _ => self.find_with(column, cases, Vec::from_iter(classes.iter().copied().map(weight))),
         }
     }
@@ -72,11 +84,17 @@ impl<'a, C: Case> SplitFinder<'a, C> {
     }
 
     /// Counts the cases, lists the levels that they have in order, and returns how many those are.
+    /// A nominal column's list may have empty levels too.
     #[inline(always)]
     fn fill(&mut self, column: &EncodedColumn, cases: &[C], bits: u32) -> usize {
         let (cells, histogram) = (&column.cells[..], &mut self.histogram[..]);
         let levels = &mut self.levels[..];
         let mut count = 0;
+        if C::WHOLE && column.nominal && column.levels << bits <= LANES {
+            count_in_lanes(cells, cases, &mut histogram[..LANES]);
+            levels.iter_mut().zip(0..column.levels as u32).for_each(|(slot, level)| *slot = level);
+            return column.levels;
+        }
         if cases.len() > column.levels {
             for case in cases {
                 histogram[cells[case.row()] as usize] += case.weight();
@@ -195,6 +213,17 @@ impl<'a, C: Case> SplitFinder<'a, C> {
             below: levels[index],
             above: *levels.get(index + 1)?,
         })
+    }
+}
+
+/// Counts whole cases in the bytes of one wide number. With so few cells, adding to them in
+/// memory would keep waiting for the last addition to the same one.
+#[inline(always)]
+fn count_in_lanes<C: Case>(cells: &[u32], cases: &[C], histogram: &mut [C::Weight]) {
+    for chunk in cases.chunks(u8::MAX.into()) {
+        let one = |case: &C| ONE_IN_LANE[cells[case.row()] as usize % LANES];
+        let counts = chunk.iter().map(one).fold(0, u128::wrapping_add).to_le_bytes();
+        histogram.iter_mut().zip(counts).for_each(|(weight, count)| *weight += count.into());
     }
 }
 

@@ -85,6 +85,17 @@ fn whole_and_weighted_cases_give_the_same_tree() {
 }
 
 #[test]
+fn one_error_saved_in_a_pruned_branch_stops_a_collapse() {
+    let group = nominal("group", &["safe", "unsure"], &[vec![0; 4_000], vec![1; 400]].concat());
+    let mut details = [0, 1].repeat(2_200);
+    details[0] = 2;
+    let labels = (0..4_400).map(|row| usize::from(row == 0 || row > 4_200)).collect();
+    let columns = vec![group, nominal("detail", &["x", "y", "z"], &details)];
+    let data = Dataset::new(columns, labels, students().classes);
+    assert_eq!((fit(&data).size(), fit(&data.with_columns(&[0])).size()), (3, 1));
+}
+
+#[test]
 fn the_cache_never_changes_an_answer() {
     for seed in 0..24 {
         let mut random = random(seed, 0);
