@@ -242,6 +242,7 @@ impl<'a, C: Case> Grower<'a, C> {
         let least_gain = gains / counted - MARGIN;
         let (mut best, mut best_ratio) = (None, 0.0);
         for (index, &(_, candidate)) in self.contenders[own..].iter().enumerate() {
+            // `NONE` is past the end.
             let Some(Candidate { split, .. }) = self.candidates.get(candidate as usize) else {
                 continue;
             };
