@@ -71,7 +71,7 @@ pub struct HeldOut {
 pub const FOLDS: usize = 10;
 pub const MIN_ROWS: usize = 2 * FOLDS;
 /// What the searches in one thread pool may keep for reuse, between them.
-pub const CACHE_BYTES: usize = 256 << 20;
+pub const CACHE_BYTES: usize = 192 << 20;
 /// The cross-validations that score the merged front.
 const RESCORINGS: usize = 4;
 

@@ -71,7 +71,7 @@ fn with_accuracy<T>(
 ) -> T {
     let table = Encoded::new(data, &c45::Options::default());
     let folds = stratified_folds(&data.labels, 10, &mut random(seed, 0));
-    let mut validator = CrossValidator::new(&table, &folds, 256 << 20);
+    let mut validator = CrossValidator::new(&table, &folds, weekwise::learn::selector::CACHE_BYTES);
     check(&mut |subset| validator.accuracy(subset))
 }
 

@@ -140,7 +140,7 @@ impl<'a, C: Case> Grower<'a, C> {
         nodes
     }
 
-    /// Forgets all nodes and trees if they take more than `limit` bytes.
+    /// Frees all nodes and trees if they take more than `limit` bytes.
     pub fn trim(&mut self, limit: usize) {
         let bytes = self.pruner.bytes()
             + size_of_val(&self.nodes[..])
@@ -149,11 +149,10 @@ impl<'a, C: Case> Grower<'a, C> {
             + 2 * self.joined.len() * size_of::<(u128, SubtreeId)>();
         if bytes > limit {
             self.pruner.clear(self.training_rows);
-            self.pruner.lists.cases.shrink_to(limit / size_of::<C>());
-            self.nodes.clear();
-            self.slots.clear();
-            self.candidates.clear();
-            self.joined.clear();
+            self.nodes = Vec::new();
+            self.slots = Vec::new();
+            self.candidates = Vec::new();
+            self.joined = HashMap::default();
         }
     }
 

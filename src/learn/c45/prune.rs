@@ -92,13 +92,13 @@ impl<'a, C: Case> Pruner<'a, C> {
         self.subtrees.reserve(bytes / size_of::<Subtree>());
     }
 
-    /// Forgets every subtree, and all but the first `cases` cases.
+    /// Frees every subtree, and all but the first `cases` cases.
     pub fn clear(&mut self, cases: usize) {
-        self.lists.cases.truncate(cases);
-        self.subtrees.clear();
-        self.links.clear();
+        self.lists.cases = self.lists.cases[..cases].to_vec();
+        self.subtrees = Vec::new();
+        self.links = Vec::new();
         self.small_leaves.fill(NO_LEAF);
-        self.class_weights.clear();
+        self.class_weights = Vec::new();
     }
 
     pub fn leaf(&mut self, list: Range<usize>) -> SubtreeId {
