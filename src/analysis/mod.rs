@@ -1,5 +1,7 @@
 //! What the weekly vectors mean: a module's significant weeks, and each student's risk.
 
+pub mod backtest;
+pub mod profiles;
 pub mod risk;
 pub mod significant;
 #[cfg(test)]
@@ -12,8 +14,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::domain::Band;
-use crate::learn::{Dataset, selector};
+use crate::learn::Dataset;
+use crate::learn::learners::Learner;
 
 /// Raise it when a change to a method should set aside the results kept under the old one.
 const METHODS_VERSION: u32 = 1;
@@ -26,6 +28,10 @@ pub struct Settings {
     pub evaluations: usize,
     pub outer_folds: usize,
     pub history_students: usize,
+    pub learners: Vec<Learner>,
+    pub attributes: Vec<String>,
+    pub flag_runs: usize,
+    pub flag_evaluations: usize,
     pub high_risk: f64,
     pub medium_risk: f64,
 }
@@ -52,6 +58,10 @@ impl Default for Settings {
             evaluations: 1_000,
             outer_folds: 10,
             history_students: 10_000,
+            learners: vec![Learner::Logistic, Learner::Forest],
+            attributes: Vec::new(),
+            flag_runs: 3,
+            flag_evaluations: 300,
             high_risk: 0.5,
             medium_risk: 0.3,
         }
@@ -68,18 +78,17 @@ impl Settings {
                 "`analysis.medium_risk` must be above 0 and below `analysis.high_risk`, and that below 1",
             );
         }
-        if [self.runs, self.evaluations, self.history_students].contains(&0) {
-            return Err("`analysis.runs`, `evaluations` and `history_students` must be at least 1");
+        if [self.runs, self.evaluations, self.flag_runs, self.flag_evaluations].contains(&0) {
+            return Err("the runs and evaluations in `analysis` must be at least 1");
+        }
+        if self.history_students == 0 {
+            return Err("`analysis.history_students` must be at least 1");
         }
         Ok(())
     }
 
-    fn band(&self, risk: f64) -> Band {
-        match risk {
-            risk if risk >= self.high_risk => Band::High,
-            risk if risk >= self.medium_risk => Band::Medium,
-            _ => Band::Low,
-        }
+    fn is_tree_only(&self) -> bool {
+        self.learners.iter().all(|learner| *learner == Learner::C45)
     }
 }
 
@@ -102,19 +111,5 @@ impl Workbench<'_> {
             self.memo.put(&digest, json);
         }
         result
-    }
-
-    fn selector_options(&self) -> selector::Options {
-        let Settings { runs, evaluations, outer_folds, .. } = *self.settings;
-        selector::Options { runs, evaluations, outer_folds, seed: self.seed }
-    }
-
-    fn select(
-        &self,
-        data: &Dataset,
-        options: selector::Options,
-    ) -> Result<selector::Selection, selector::Unsuitable> {
-        crate::learn::validation::check_suitable(data, selector::MIN_ROWS)?;
-        self.remember(data, ("select", options), || selector::select(data, &options))
     }
 }

@@ -20,15 +20,20 @@ impl Memo for MemoryMemo {
     }
 
     fn put(&self, digest: &str, json: String) {
-        assert!(
-            self.0.lock().unwrap().insert(digest.to_owned(), json).is_none(),
-            "the work was done twice"
-        );
+        let is_new = self.0.lock().unwrap().insert(digest.to_owned(), json).is_none();
+        assert!(is_new, "the work was done twice");
     }
 }
 
 pub fn with_bench<T>(work: impl FnOnce(&Workbench<'_>) -> T) -> T {
-    let settings = Settings { runs: 3, evaluations: 60, outer_folds: 2, ..Settings::default() };
+    let settings = Settings {
+        runs: 3,
+        evaluations: 60,
+        outer_folds: 2,
+        flag_runs: 1,
+        flag_evaluations: 40,
+        ..Settings::default()
+    };
     work(&Workbench { settings: &settings, seed: 1, memo: &MemoryMemo::default() })
 }
 

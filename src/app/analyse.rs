@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use chrono::{Days, NaiveDate};
+use futures_util::stream::{self, StreamExt, TryStreamExt};
 
 use super::cohorts::known;
 use super::memo::StoredMemo;
 use super::{App, WrongCall};
 use crate::analysis::Workbench;
-use crate::analysis::risk::{self, Scoring};
+use crate::analysis::risk::{self, History, Past, Scoring};
 use crate::analysis::significant::{self, SignificantWeeks};
 use crate::domain::{Course, CourseId, ModuleId, Week};
 use crate::features::Cohort;
 use crate::report::CourseReport;
+
+const COURSES_LOADED_AT_ONCE: usize = 3;
 
 /// Analyses as on the morning of one day. It keeps the history that it last loaded, so make a new
 /// one for each cycle.
@@ -22,13 +25,13 @@ pub struct Analyst {
     pub(super) app: App,
     pub(super) as_of: NaiveDate,
     pub(super) courses: Vec<Course>,
-    history: HashMap<CourseId, Arc<Cohort>>,
+    loaded: HashMap<CourseId, Arc<Past>>,
 }
 
 impl Analyst {
     pub async fn new(app: &App, as_of: NaiveDate) -> Result<Self> {
         let courses = app.store.courses().await?;
-        Ok(Self { app: app.clone(), as_of, courses, history: HashMap::new() })
+        Ok(Self { app: app.clone(), as_of, courses, loaded: HashMap::new() })
     }
 
     /// An analyst for whom `week` of the course is the last complete one, and that week. Left out,
@@ -65,22 +68,20 @@ impl Analyst {
             module.as_str(),
             known("modules", modules())
         );
-        let history = self.history(Some(module), self.yesterday()).await?;
+        let limit = self.app.config.analysis.history_students;
+        let history = cohorts(&self.finished(Some(module), self.yesterday(), limit).await?);
         let module = module.clone();
         self.work(move |bench| significant::of_module(&module, &history, bench)).await
     }
 
     pub async fn institution_weeks(&mut self) -> Result<SignificantWeeks> {
-        let history = self.history(None, self.yesterday()).await?;
+        let history = cohorts(&self.finished(None, self.yesterday(), usize::MAX).await?);
         self.work(move |bench| significant::of_institution(&history, bench)).await
     }
 
     /// The course as known at the end of `week`, and its flags then.
     pub async fn flags(&mut self, course: &Course, week: Week) -> Result<(Cohort, Scoring)> {
-        let last_day = course.calendar.last_day(week);
-        let cohort = self.app.cohort(course, &self.courses, last_day).await?;
-        let mut history = self.history(Some(&course.module), last_day).await?;
-        history.retain(|past| past.course.id != course.id);
+        let (cohort, history) = self.known_at(course, week).await?;
         self.work(move |bench| {
             let scoring = risk::score(&cohort, week, &history, bench);
             (cohort, scoring)
@@ -91,44 +92,71 @@ impl Analyst {
     pub async fn report(&mut self, course: &Course, week: Week) -> Result<CourseReport> {
         let (cohort, scoring) = self.flags(course, week).await?;
         let weeks = self.module_weeks(&course.module).await?;
-        Ok(CourseReport::new(&cohort, week, scoring, weeks))
+        self.work(move |_| CourseReport::new(&cohort, week, scoring, weeks)).await
     }
 
-    /// The courses with outcomes that had finished when `last_day` ended, newest first. A module's
-    /// stop once they hold as many students as the settings allow.
-    async fn history(
+    /// All that flags at `week` may be made from. The live cycle and the backtest both start here.
+    pub(super) async fn known_at(
+        &mut self,
+        course: &Course,
+        week: Week,
+    ) -> Result<(Cohort, History)> {
+        let (last_day, limit) =
+            (course.calendar.last_day(week), self.app.config.analysis.history_students);
+        let history = History {
+            pooled: self.finished(None, last_day, limit).await?,
+            own: self.finished(Some(&course.module), last_day, limit).await?,
+        };
+        // The next course shares the pool, and often the module. Any others would only take memory.
+        let is_used = |past: &Arc<Past>| {
+            history.pooled.iter().chain(&history.own).any(|it| Arc::ptr_eq(it, past))
+        };
+        self.loaded.retain(|_, past| is_used(past));
+        Ok((self.app.cohort(course, &self.courses, last_day).await?, history))
+    }
+
+    /// The courses with outcomes that had finished when `last_day` ended, newest first, until they
+    /// hold `limit` students.
+    async fn finished(
         &mut self,
         module: Option<&ModuleId>,
         last_day: NaiveDate,
-    ) -> Result<Vec<Arc<Cohort>>> {
-        let is_wanted = |course: &&Course| module.is_none_or(|module| course.module == *module);
-        let mut finished: Vec<&Course> = self
-            .courses
-            .iter()
-            .filter(is_wanted)
-            .filter(|it| it.calendar.end <= last_day)
+        limit: usize,
+    ) -> Result<Vec<Arc<Past>>> {
+        let with_outcomes = self.app.store.courses_with_outcomes().await?;
+        let mut wanted: Vec<&Course> =
+            self.courses.iter().filter(|it| with_outcomes.contains(&it.id)).collect();
+        wanted.retain(|it| {
+            it.calendar.end <= last_day && module.is_none_or(|module| it.module == *module)
+        });
+        wanted.sort_by_key(|course| std::cmp::Reverse(course.calendar.end));
+        let (app, courses, loaded, until) =
+            (&self.app, &self.courses, &self.loaded, self.yesterday());
+        let loads: Vec<_> = wanted
+            .into_iter()
+            .map(|course| async move {
+                match loaded.get(&course.id) {
+                    Some(past) => anyhow::Ok(past.clone()),
+                    None => Ok(Arc::new(Past::new(app.cohort(course, courses, until).await?))),
+                }
+            })
             .collect();
-        finished.sort_by_key(|course| std::cmp::Reverse(course.calendar.end));
-        let mut loaded = std::mem::take(&mut self.history);
-        let (mut history, mut num_students) = (Vec::new(), 0);
-        for course in finished {
-            if module.is_some() && num_students >= self.app.config.analysis.history_students {
-                break;
-            }
-            let cohort = match loaded.remove(&course.id) {
-                Some(cohort) => cohort,
-                None => Arc::new(self.app.cohort(course, &self.courses, self.yesterday()).await?),
-            };
-            self.history.insert(course.id.clone(), cohort.clone());
-            if cohort.has_outcomes() {
-                num_students += cohort.students.len();
-                history.push(cohort);
-            }
+        let mut loads = stream::iter(loads).buffered(COURSES_LOADED_AT_ONCE);
+        let (mut finished, mut num_students) = (Vec::new(), 0);
+        while num_students < limit
+            && let Some(past) = loads.try_next().await?
+        {
+            num_students += past.cohort.students.len();
+            finished.push(past);
         }
-        Ok(history)
+        drop(loads);
+        self.loaded
+            .extend(finished.iter().map(|past| (past.cohort.course.id.clone(), past.clone())));
+        finished.retain(|past| past.cohort.has_outcomes());
+        Ok(finished)
     }
 
-    async fn work<T: Send + 'static>(
+    pub(super) async fn work<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Workbench<'_>) -> T + Send + 'static,
     ) -> Result<T> {
@@ -147,6 +175,10 @@ impl Analyst {
     fn yesterday(&self) -> NaiveDate {
         self.as_of - Days::new(1)
     }
+}
+
+fn cohorts(history: &[Arc<Past>]) -> Vec<Arc<Cohort>> {
+    history.iter().map(|past| past.cohort.clone()).collect()
 }
 
 /// The last week that the course has flags for on `today`.

@@ -34,8 +34,10 @@ impl App {
         let assembly = tokio::task::spawn_blocking(assemble).await?;
         let sets = self.store.day_sets(assembly.overlaps()).await?;
         let additive = self.config.ingest.additive_formats.clone();
-        Ok(tokio::task::spawn_blocking(move || assembly.finish(&sets, &additive).known_on(until))
-            .await?)
+        Ok(tokio::task::spawn_blocking(move || {
+            assembly.finish(&sets, &additive).forget_after(until)
+        })
+        .await?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The use cases. Each loads from the store, calls pure code, and saves.
 
 mod analyse;
+mod backtest;
 mod cohorts;
 mod cycle;
 mod import;

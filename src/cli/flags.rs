@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::output::{label_if_simulated, print_json, print_line, print_table};
 use super::{Context, progress};
+use crate::analysis::risk::Held;
 use crate::app::Analyst;
-use crate::domain::Week;
+use crate::domain::{Trend, Week};
 use crate::report::StudentRow;
 use crate::store::IfMissing;
 
@@ -32,15 +33,18 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<()> {
         .map_err(|reason| anyhow!("{} cannot be scored at week {week}: {reason}", course.id))?;
     let mut students = StudentRow::all(&cohort, week, &scored.flags);
     args.keep_tutors_students(&mut students)?;
-    let is_simulated = course.is_simulated || scored.simulated;
+    let basis = scored.basis;
     if context.json {
         let result = json!({
-            "course": course.id, "week": week, "simulated": is_simulated, "basis": scored.basis, "students": students,
+            "course": course.id, "week": week, "simulated": basis.simulated, "basis": basis, "students": students,
         });
         return Ok(print_json(&result)?);
     }
-    label_if_simulated(is_simulated)?;
-    print_line(format!("{}, week {week}. {}\n", course.id, scored.basis))?;
+    label_if_simulated(basis.simulated)?;
+    print_line(format!("{}, week {week}. {}\n", course.id, basis.text))?;
+    if let Some(Held { from_week, reason }) = &basis.held {
+        print_line(format!("These are the flags of week {from_week}, held because {reason}.\n"))?;
+    }
     print_students(&students)
 }
 
@@ -49,9 +53,16 @@ pub(super) fn print_students(students: &[StudentRow]) -> Result<()> {
         let student = name
             .as_ref()
             .map_or(flag.student.to_string(), |name| format!("{} ({name})", flag.student));
-        [student, format!("{:.2}", flag.risk), flag.band.name().to_owned(), flag.reasons.join(" ")]
+        let change = flag.change.map_or("", Trend::name).to_owned();
+        [
+            student,
+            format!("{:.2}", flag.risk),
+            flag.band.name().to_owned(),
+            change,
+            flag.reasons.join(" "),
+        ]
     };
-    Ok(print_table(&["Student", "Risk", "Band", "Reasons"], students.iter().map(row))?)
+    Ok(print_table(&["Student", "Risk", "Band", "Change", "Reasons"], students.iter().map(row))?)
 }
 
 impl Args {

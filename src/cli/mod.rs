@@ -2,6 +2,7 @@
 //! standard error.
 
 mod analyse;
+mod backtest;
 mod demo;
 mod flags;
 mod import;
@@ -82,6 +83,8 @@ enum Command {
     Flags(flags::Args),
     /// Write the instructor's report
     Report(report::Args),
+    /// Show how the flags would have done in a finished course, and write a model card
+    Backtest(backtest::Args),
     /// Write a simulated university as files, or send it to Kafka
     Simulate(simulate::Args),
     /// Run the learners on any table
@@ -122,6 +125,7 @@ fn run(Cli { command, options }: Cli) -> Result<()> {
             Command::Significant(args) => significant::run(args, &context).await,
             Command::Flags(args) => flags::run(args, &context).await,
             Command::Report(args) => report::run(args, &context).await,
+            Command::Backtest(args) => backtest::run(args, &context).await,
             Command::Simulate(args) => simulate::run(args, &context).await,
             Command::Lab(command) => {
                 training_pool(&context.config)?.install(|| lab::run(command, &context))

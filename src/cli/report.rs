@@ -40,7 +40,9 @@ pub(super) async fn run(Args { subject, out }: Args, context: &Context) -> Resul
     let mut report = analyst.report(&course, week).await?;
     drop(spinner);
     subject.keep_tutors_students(&mut report.students)?;
-    report.tutor = subject.tutor;
+    if let Some(tutor) = &subject.tutor {
+        report.keep_tutor(tutor);
+    }
     if let Some(reason) = &report.unscored {
         eprintln!("note: the report has no flags: {reason}");
     }

@@ -10,7 +10,7 @@ use super::{Context, progress};
 use crate::analysis::significant::{SignificantWeeks, WeekFinding};
 use crate::analysis::words::{capitalised, list, percent, weeks};
 use crate::app::{Analyst, write_privately};
-use crate::report::{SearchFigures, significant_weeks_html};
+use crate::report::{Figures, significant_weeks_html};
 use crate::store::IfMissing;
 
 #[derive(clap::Args)]
@@ -86,7 +86,7 @@ fn print_findings(found: &SignificantWeeks) -> Result<()> {
         &["Week", "Adopted", "p", "Active days: did well", "others", "Significant"],
         found.weeks.iter().map(row),
     )?;
-    for figures in SearchFigures::all(&found.searches) {
+    for figures in Figures::of_searches(&found.searches) {
         print_line("")?;
         print_table(&figures.header, &figures.rows)?;
     }

@@ -8,10 +8,22 @@ use super::{StudentId, Week};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Flag {
     pub student: StudentId,
-    /// From 0 to 1.
+    /// From 0 to 1: a probability from a model, and otherwise only a score.
     pub risk: f64,
     pub band: Band,
+    /// Absent for someone who was flagged neither this week nor last.
+    pub change: Option<Trend>,
+    pub previous_band: Option<Band>,
     pub reasons: Vec<String>,
+}
+
+/// The change since last week. A student is flagged in the medium and high bands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trend {
+    New,
+    Continuing,
+    Recovered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -28,6 +40,9 @@ pub struct CourseSummary {
     pub week: Week,
     /// Absent when the course could not be scored.
     pub bands: Option<BandCounts>,
+    /// Whether an earlier week's flags were kept, because the whole class was quiet.
+    pub is_held: bool,
+    pub is_probability: bool,
     pub module_weeks: Vec<WeekVerdict>,
 }
 
@@ -45,8 +60,50 @@ pub struct WeekVerdict {
     pub significant: bool,
 }
 
+impl Flag {
+    /// A flag with no week before it.
+    pub fn new(student: StudentId, risk: f64, band: Band, reasons: Vec<String>) -> Self {
+        Self {
+            student,
+            risk,
+            band,
+            change: Trend::between(None, band),
+            previous_band: None,
+            reasons,
+        }
+    }
+}
+
+impl Trend {
+    pub fn between(before: Option<Band>, now: Band) -> Option<Self> {
+        match (before.is_some_and(|band| band != Band::Low), now != Band::Low) {
+            (false, true) => Some(Trend::New),
+            (true, true) => Some(Trend::Continuing),
+            (true, false) => Some(Trend::Recovered),
+            (false, false) => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Trend::New => "new",
+            Trend::Continuing => "continuing",
+            Trend::Recovered => "recovered",
+        }
+    }
+}
+
 impl Band {
     pub const ALL: [Band; 3] = [Band::High, Band::Medium, Band::Low];
+
+    /// `medium` and `high` are the least risks of those bands.
+    pub fn of(risk: f64, medium: f64, high: f64) -> Self {
+        match risk {
+            _ if risk >= high => Band::High,
+            _ if risk >= medium => Band::Medium,
+            _ => Band::Low,
+        }
+    }
 
     pub fn name(self) -> &'static str {
         match self {

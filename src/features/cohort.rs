@@ -22,17 +22,32 @@ impl Cohort {
     /// What was known when `last_day` ended, by event time. Analysis is given only such copies,
     /// so it cannot look ahead by mistake.
     pub fn known_on(&self, last_day: NaiveDate) -> Cohort {
-        let mut known = self.clone();
-        known.known_until = self.known_until.min(last_day);
-        let is_finished = known.is_finished();
-        known.students.retain_mut(|student| {
+        self.clone().forget_after(last_day)
+    }
+
+    /// As [`Self::known_on`], without the copy.
+    pub fn forget_after(mut self, last_day: NaiveDate) -> Cohort {
+        self.known_until = self.known_until.min(last_day);
+        let is_finished = self.is_finished();
+        self.students.retain_mut(|student| {
             let has_joined = student.joined().is_none_or(|joined| joined <= last_day);
             student.forget_after(last_day);
             student.outcome = student.outcome.filter(|_| is_finished);
             let is_known = self.has_roster || !student.days.is_empty() || student.outcome.is_some();
             has_joined && is_known
         });
-        known
+        self
+    }
+
+    /// What was known when `week` ended.
+    pub fn known_at(&self, week: Week) -> Cohort {
+        self.known_on(self.course.calendar.last_day(week))
+    }
+
+    /// Those who were in the class when `week` ended.
+    pub fn enrolled_at(&self, week: Week) -> impl Iterator<Item = &Student> {
+        let last_day = self.course.calendar.last_day(week);
+        self.students.iter().filter(move |student| student.is_enrolled_on(last_day))
     }
 
     pub fn student(&self, id: &StudentId) -> Option<&Student> {

@@ -1,6 +1,7 @@
 //! Everything known of one student in one course.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use chrono::{NaiveDate, TimeDelta};
 
@@ -59,6 +60,11 @@ impl Student {
     /// One vector for each of the calendar's weeks, from week -1 on, zeros included.
     pub fn weeks(&self, calendar: &Calendar) -> Vec<WeekVector> {
         WeekVector::from_days(&self.days, calendar)
+    }
+
+    pub fn days_in(&self, days: RangeInclusive<NaiveDate>) -> &[ActiveDay] {
+        let from = &self.days[self.days.partition_point(|active| active.day < *days.start())..];
+        &from[..from.partition_point(|active| active.day <= *days.end())]
     }
 
     /// The day they joined, where a record says so. Being seen earlier overrules the record.

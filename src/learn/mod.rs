@@ -10,6 +10,7 @@ pub mod logistic;
 pub mod mmga;
 pub mod outliers;
 pub mod pareto;
+pub mod ranking;
 pub mod selector;
 pub mod significance;
 pub mod simulated;

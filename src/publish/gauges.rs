@@ -25,6 +25,13 @@ pub fn gather(overview: &Overview, undelivered: Option<u64>) -> Vec<MetricFamily
     let students = of_course("course_students", "Enrolled students at the latest result.", &[]);
     let flags = of_course("course_flags", "Students in each band.", &["band"]);
     let at_risk = of_course("course_at_risk_ratio", "The share of students in the high band.", &[]);
+    let held = of_course(
+        "course_flags_held",
+        "1 while the class is quiet and earlier flags are kept.",
+        &[],
+    );
+    let modelled =
+        of_course("course_has_model", "0 where the flags come from the engagement score.", &[]);
     let adoption = gauge(
         "module_week_adoption_ratio",
         "The share of the selector's runs that adopted a week.",
@@ -53,6 +60,8 @@ pub fn gather(overview: &Overview, undelivered: Option<u64>) -> Vec<MetricFamily
         if let Some(bands) = summary.bands {
             students.with_label_values(&[course, module]).set(bands.total() as f64);
             at_risk.with_label_values(&[course, module]).set(bands.high_share());
+            held.with_label_values(&[course, module]).set(summary.is_held.into());
+            modelled.with_label_values(&[course, module]).set(summary.is_probability.into());
             for band in Band::ALL {
                 flags.with_label_values(&[course, module, band.name()]).set(bands.get(band) as f64);
             }

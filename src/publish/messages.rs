@@ -17,6 +17,8 @@ pub fn of(report: &CourseReport) -> Vec<Message> {
         payload["course"] = json!(course.id);
         payload["module"] = json!(course.module);
         payload["week"] = json!(report.week);
+        payload["source"] = json!(report.basis.as_ref().map(|basis| basis.source));
+        payload["held"] = json!(report.held().is_some());
         payload["simulated"] = json!(report.is_simulated);
         let subject = Subject::Flag(course.id.clone(), row.flag.student.clone());
         Message { subject, payload: Some(payload.to_string()) }

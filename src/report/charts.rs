@@ -2,6 +2,7 @@
 
 use super::ClassWeek;
 use super::plot::Plot;
+use crate::analysis::backtest::{Bin, WeekResult};
 use crate::analysis::significant::{SignificantWeeks, WeekFinding};
 use crate::analysis::words::{count, percent, weeks};
 use crate::domain::{Calendar, Week};
@@ -88,6 +89,58 @@ pub(super) fn front(selection: &Selection, column_weeks: &[Week]) -> Plot {
         plot.dot(if *point == selection.chosen { "main" } else { "plain" }, place, hint);
     }
     plot.number_slots("Weeks used");
+    plot
+}
+
+/// The flags' AUC with its interval, and each baseline's, week by week.
+pub(super) fn aucs(results: &[WeekResult]) -> Plot {
+    let bounds = results
+        .iter()
+        .flat_map(|it| it.baselines.iter().map(|it| it.ranking.auc).chain(it.flags.auc_interval));
+    let Summary { min, max, .. } = Summary::of(bounds.chain([0.5]));
+    let weeks = results.first().map_or(0, |it| it.week)..=results.last().map_or(0, |it| it.week);
+    let mut plot = Plot::new(
+        "AUC at each week, of the flags and of the baselines",
+        WIDE,
+        weeks,
+        min..=max,
+        |auc| format!("{auc:.2}"),
+    );
+    for (index, class) in ["thin", "other", "dotted"].into_iter().enumerate() {
+        let baselines =
+            || results.iter().filter_map(|it| Some((f64::from(it.week), it.baselines.get(index)?)));
+        plot.line(class, baselines().map(|(week, it)| (week, it.ranking.auc)));
+        baselines().for_each(|(week, it)| {
+            plot.dot("plain", (week, it.ranking.auc), format!("{}: {:.3}", it.name, it.ranking.auc))
+        });
+    }
+    plot.line("main", results.iter().map(|it| (f64::from(it.week), it.flags.auc)));
+    for WeekResult { week, flags, .. } in results {
+        plot.line("whisker", flags.auc_interval.map(|auc| (f64::from(*week), auc)));
+        plot.dot("main", (f64::from(*week), flags.auc), format!("Flags: {:.3}", flags.auc));
+    }
+    plot.number_slots("Week");
+    plot
+}
+
+pub(super) fn calibration(bins: &[Bin]) -> Plot {
+    let description =
+        "The share that was at risk in each fifth of the class, and the share predicted";
+    let mut plot = Plot::new(description, NARROW, 1..=bins.len() as i32, 0.0..=1.0, percent);
+    for (slot, bin) in (1..).zip(bins) {
+        plot.bar(
+            "plain",
+            slot,
+            0.0..=bin.observed,
+            format!("{} of {} were at risk", percent(bin.observed), bin.students),
+        );
+        plot.dot(
+            "main",
+            (slot.into(), bin.predicted),
+            format!("{} predicted", percent(bin.predicted)),
+        );
+    }
+    plot.number_slots("Fifth of the class, from the lowest risk");
     plot
 }
 

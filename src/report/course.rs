@@ -3,7 +3,8 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::risk::Scoring;
+use crate::analysis::profiles::{self, Profile, Unusual};
+use crate::analysis::risk::{Basis, Held, Scoring};
 use crate::analysis::significant::SignificantWeeks;
 use crate::domain::{BandCounts, Calendar, Course, CourseSummary, Flag, Week, WeekVerdict};
 use crate::features::{Cohort, WeekVector};
@@ -19,11 +20,13 @@ pub struct CourseReport {
     /// Why there are no flags.
     pub unscored: Option<String>,
     /// What the flags rest on.
-    pub basis: Option<String>,
+    pub basis: Option<Basis>,
     /// Highest risk first.
     pub students: Vec<StudentRow>,
     /// The whole class, from week -1 to this one.
     pub class_weeks: Vec<ClassWeek>,
+    pub profiles: Vec<Profile>,
+    pub unusual: Vec<Unusual>,
     pub significant: SignificantWeeks,
 }
 
@@ -58,15 +61,32 @@ impl CourseReport {
             week,
             is_simulated: cohort.course.is_simulated
                 || significant.simulated
-                || scored.is_some_and(|it| it.simulated),
+                || scored.is_some_and(|it| it.basis.simulated),
             has_roster: cohort.has_roster,
             tutor: None,
             unscored: scoring.as_ref().err().cloned(),
             basis: scored.map(|it| it.basis.clone()),
             students: scored.map_or(Vec::new(), |it| StudentRow::all(cohort, week, &it.flags)),
             class_weeks: class_weeks(cohort, week),
+            profiles: profiles::of(cohort, week),
+            unusual: profiles::unusual(cohort, week),
             significant,
         }
+    }
+
+    /// Leaves out every student but the tutor's. Figures for the whole class stay.
+    pub fn keep_tutor(&mut self, tutor: &str) {
+        self.students.retain(|row| row.has_tutor(tutor));
+        self.unusual.retain(|it| self.students.iter().any(|row| row.flag.student == it.student));
+        self.tutor = Some(tutor.to_owned());
+    }
+
+    pub fn held(&self) -> Option<&Held> {
+        self.basis.as_ref()?.held.as_ref()
+    }
+
+    pub fn is_probability(&self) -> bool {
+        self.basis.as_ref().is_some_and(|basis| basis.model.is_some())
     }
 
     pub fn bands(&self) -> BandCounts {
@@ -78,6 +98,8 @@ impl CourseReport {
         CourseSummary {
             week: self.week,
             bands: self.unscored.is_none().then(|| self.bands()),
+            is_held: self.held().is_some(),
+            is_probability: self.is_probability(),
             module_weeks: weeks
                 .map(|it| WeekVerdict {
                     week: it.week,

@@ -4,10 +4,10 @@ use askama::Template;
 use chrono::NaiveDate;
 
 use super::plot::Plot;
-use super::{CourseReport, SearchFigures, StudentRow, charts};
+use super::{CourseReport, Figures, StudentRow, charts};
 use crate::analysis::significant::{Highlight, Search, SignificantWeeks};
 use crate::analysis::words::{capitalised, count, list, percent, weeks};
-use crate::domain::{Band, Calendar, Week};
+use crate::domain::{Band, Calendar, Flag, StudentId, Trend, Week};
 use crate::learn::stats::Summary;
 
 /// How far ahead of a significant week its advice is worth giving.
@@ -49,6 +49,16 @@ impl CoursePage<'_> {
         self.report.students.iter().filter(|row| row.flag.band == band).collect()
     }
 
+    fn changed(&self, change: Trend) -> Vec<&StudentRow> {
+        self.report.students.iter().filter(|row| row.flag.change == Some(change)).collect()
+    }
+
+    fn name_of(&self, student: &StudentId) -> String {
+        let row = self.report.students.iter().find(|row| row.flag.student == *student);
+        row.and_then(|row| row.name.as_ref())
+            .map_or(student.to_string(), |name| format!("{name} ({student})"))
+    }
+
     fn num_absent(&self) -> usize {
         self.report.students.iter().filter(|row| row.active_days.last() == Some(&0)).count()
     }
@@ -85,6 +95,18 @@ fn dates(calendar: &Calendar, first: &Week, last: &Week) -> String {
 
 fn title(highlight: &Highlight) -> String {
     capitalised(&weeks(highlight.first, highlight.last))
+}
+
+fn change(flag: &Flag) -> String {
+    match (flag.change, flag.previous_band) {
+        (Some(Trend::Continuing), Some(before)) if before < flag.band => {
+            format!("Up from {}", before.name())
+        }
+        (Some(Trend::Continuing), Some(before)) if before > flag.band => {
+            format!("Down from {}", before.name())
+        }
+        (change, _) => capitalised(change.map_or("", Trend::name)),
+    }
 }
 
 /// No model earns the certainty of 0% or 100%.

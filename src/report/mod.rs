@@ -1,7 +1,9 @@
 //! One view model of a course, and the files and pages made from it.
 
+mod card;
 mod charts;
 mod course;
+mod figures;
 mod html;
 mod overview;
 mod plot;
@@ -12,10 +14,11 @@ mod tests;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+pub use self::card::ModelCard;
 pub use self::course::{ClassWeek, CourseReport, StudentRow};
+pub use self::figures::Figures;
 pub use self::html::significant_weeks_html;
 pub use self::overview::{Overview, OverviewRow};
-pub use self::search::SearchFigures;
 use crate::domain::CourseId;
 
 /// A name for a course's report that is safe in any folder and link, and no other course's.

@@ -1,19 +1,14 @@
 //! The selector's figures, as the page and the terminal both show them.
 
+use super::Figures;
 use crate::analysis::significant::{Search, mean_over};
 use crate::learn::selector::HeldOut;
 use crate::learn::stats::Summary;
 use crate::learn::validation::Score;
 
-/// Rows of text under a header.
-pub struct SearchFigures {
-    pub header: Vec<&'static str>,
-    pub rows: Vec<Vec<String>>,
-}
-
-impl SearchFigures {
+impl Figures {
     /// The tables that have rows, the headline first.
-    pub fn all(searches: &[Search]) -> Vec<Self> {
+    pub fn of_searches(searches: &[Search]) -> Vec<Self> {
         [Self::held_out(searches), Self::of_runs(searches)]
             .into_iter()
             .filter(|it| !it.rows.is_empty())

@@ -6,17 +6,20 @@ use std::io::{self, Write};
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use super::CourseReport;
-use crate::domain::Kind;
+use crate::domain::{Kind, Trend};
 use crate::features::Cohort;
+use crate::learn::{Column, ColumnKind, Dataset};
 
-const FLAG_COLUMNS: [&str; 10] = [
+const FLAG_COLUMNS: [&str; 12] = [
     "course",
     "week",
     "student",
     "name",
     "tutor",
     "band",
+    "change",
     "risk",
+    "risk_is",
     "last_seen",
     "reasons",
     "simulated",
@@ -29,8 +32,7 @@ enum Cell {
 
 pub fn flags_csv(report: &CourseReport) -> csv::Result<Vec<u8>> {
     // Without the mark, a spreadsheet guesses the encoding and garbles names.
-    let mut bytes = Vec::from("\u{feff}");
-    let mut csv = csv::Writer::from_writer(&mut bytes);
+    let mut csv = csv::Writer::from_writer(Vec::from("\u{feff}"));
     csv.write_record(FLAG_COLUMNS)?;
     for row in flag_rows(report) {
         csv.write_record(row.map(|cell| match cell {
@@ -38,9 +40,7 @@ pub fn flags_csv(report: &CourseReport) -> csv::Result<Vec<u8>> {
             Cell::Number(number) => number.to_string(),
         }))?;
     }
-    csv.flush()?;
-    drop(csv);
-    Ok(bytes)
+    Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
 pub fn flags_xlsx(report: &CourseReport) -> Result<Vec<u8>, XlsxError> {
@@ -57,6 +57,26 @@ pub fn flags_xlsx(report: &CourseReport) -> Result<Vec<u8>, XlsxError> {
     }
     sheet.set_freeze_panes(1, 0)?.autofit();
     workbook.save_to_buffer()
+}
+
+/// The class is the last column, `outcome`.
+pub fn dataset_csv(data: &Dataset) -> csv::Result<Vec<u8>> {
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    csv.write_record(
+        data.columns
+            .iter()
+            .map(|column| defused(&column.name).into_owned())
+            .chain(["outcome".to_owned()]),
+    )?;
+    for (row, &label) in data.labels.iter().enumerate() {
+        let cell = |column: &Column| match (column.values[row], &column.kind) {
+            (value, _) if value.is_nan() => String::new(),
+            (value, ColumnKind::Numeric) => value.to_string(),
+            (index, ColumnKind::Nominal(values)) => defused(&values[index as usize]).into_owned(),
+        };
+        csv.write_record(data.columns.iter().map(cell).chain([data.classes[label].clone()]))?;
+    }
+    Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
 /// Every student's every week, zeros included.
@@ -93,7 +113,9 @@ fn flag_rows(report: &CourseReport) -> impl Iterator<Item = [Cell; FLAG_COLUMNS.
             Cell::Text(row.name.clone().unwrap_or_default()),
             Cell::Text(row.tutor.clone().unwrap_or_default()),
             Cell::Text(row.flag.band.name().to_owned()),
+            Cell::Text(row.flag.change.map_or("", Trend::name).to_owned()),
             Cell::Number((row.flag.risk * 1000.0).round() / 1000.0),
+            Cell::Text(if report.is_probability() { "probability" } else { "score" }.to_owned()),
             Cell::Text(row.last_seen.map(|day| day.to_string()).unwrap_or_default()),
             Cell::Text(row.flag.reasons.join(" ")),
             Cell::Text(report.is_simulated.to_string()),

@@ -8,13 +8,14 @@ use crate::tables::Table;
 const HOSTILE: &str = "=1+1<script>alert(\"é\")</script>";
 
 fn report() -> CourseReport {
-    let history = [Arc::new(cohort(course(2024, 8), 200, &[2, 6]))];
+    let past = Arc::new(risk::Past::new(cohort(course(2024, 8), 200, &[2, 6])));
+    let history = risk::History { pooled: vec![past.clone()], own: vec![past.clone()] };
     let mut running = cohort(course(2025, 8), 30, &[]);
     running.course.title = Some(HOSTILE.to_owned());
     running.students.iter_mut().for_each(|student| student.name = Some(HOSTILE.to_owned()));
     let running = running.known_on(running.course.calendar.last_day(4));
     with_bench(|bench| {
-        let weeks = significant::of_module(&"M".into(), &history, bench);
+        let weeks = significant::of_module(&"M".into(), std::slice::from_ref(&past.cohort), bench);
         CourseReport::new(&running, 4, risk::score(&running, 4, &history, bench), weeks)
     })
 }

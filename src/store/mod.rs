@@ -7,7 +7,7 @@ mod sqlite;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -60,6 +60,7 @@ pub trait Store: Send + Sync {
     -> Result<()>;
     /// In order of id.
     async fn courses(&self) -> Result<Vec<Course>>;
+    async fn courses_with_outcomes(&self) -> Result<HashSet<CourseId>>;
     /// Leaves out the days after `until`, which only saves reading them.
     async fn course_data(&self, course: Course, until: NaiveDate) -> Result<CourseData>;
     async fn day_sets(&self, keys: Vec<DayKey>) -> Result<HashMap<DayKey, DaySet>>;

@@ -47,18 +47,19 @@ fn roster(students: &[&str]) -> ReferenceTables {
 }
 
 fn result(students: &[&str], report: &str) -> CourseResult {
-    let flag = |student: &&str| Flag {
-        student: (*student).into(),
-        risk: 0.5,
-        band: Band::High,
-        reasons: Vec::new(),
-    };
+    let flag = |student: &&str| Flag::new((*student).into(), 0.5, Band::High, Vec::new());
     let message = |student: &&str| Message {
         subject: Subject::Flag("C".into(), (*student).into()),
         payload: Some(report.into()),
     };
     CourseResult {
-        summary: CourseSummary { week: 3, bands: None, module_weeks: Vec::new() },
+        summary: CourseSummary {
+            week: 3,
+            bands: None,
+            is_held: false,
+            is_probability: true,
+            module_weeks: Vec::new(),
+        },
         flags: students.iter().map(flag).collect(),
         report: report.into(),
         messages: students.iter().map(message).collect(),

@@ -1,146 +1,153 @@
-//! Flags at week N, from a C4.5 tree on the weeks that the selector chose among those up to N.
+//! Flags at week N, from what was known when it ended.
 
-use std::sync::Arc;
+mod activity;
+mod contest;
+mod engagement;
+mod evidence;
+mod history;
+mod inputs;
+mod predictor;
+mod quiet;
+mod reasons;
+#[cfg(test)]
+mod tests;
+mod work;
+
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use self::evidence::Evidence;
+pub use self::history::{History, Past};
+use self::predictor::Predictor;
+pub use self::predictor::{Entry, ModelFacts, Source};
 use super::Workbench;
-use super::words::{count, list};
-use crate::domain::{Band, Calendar, Flag, Week};
-use crate::features::{Cohort, Student};
-use crate::learn::c45::{self, Test, Tree};
-use crate::learn::stats::{Summary, mid_ranks};
-use crate::learn::{Column, Dataset, selector};
+use super::words::{count, percent};
+use crate::domain::{Band, Flag, StudentId, Trend, Week};
+use crate::features::Cohort;
+use crate::learn::Dataset;
 
-const MAX_REASONS: usize = 3;
+/// With less of the class ever seen, the fault is likelier in the ids than in the students.
+const MIN_SEEN_SHARE: f64 = 0.1;
+/// Before the start, most of a class may simply not have come yet.
+const MIN_SEEN_SHARE_IN_LEAD_IN: f64 = 0.5;
 
 /// The flags, or why the course can't be scored.
 pub type Scoring = Result<Scored, String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scored {
-    /// What the flags rest on, as a sentence.
-    pub basis: String,
-    pub simulated: bool,
+    pub basis: Basis,
     /// Every enrolled student, highest risk first.
     pub flags: Vec<Flag>,
 }
 
-/// `cohort` is as known at the end of `week`, and `history` had finished by then.
-pub fn score(
+/// What a course's flags rest on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    pub source: Source,
+    /// The same in plain words.
+    pub text: String,
+    /// Absent for the engagement score, which is not a probability.
+    pub model: Option<ModelFacts>,
+    /// Set when the whole class was quiet, so that an earlier week's flags were kept.
+    pub held: Option<Held>,
+    pub simulated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Held {
+    pub from_week: Week,
+    pub reason: String,
+}
+
+/// `cohort` is as known at the end of `week`.
+pub fn score(cohort: &Cohort, week: Week, history: &History, bench: &Workbench<'_>) -> Scoring {
+    let mut scored = rank(cohort, week, history, bench)?;
+    let before = (week > 0).then(|| rank(&cohort.known_at(week - 1), week - 1, history, bench));
+    let before = before.and_then(Result::ok).map_or(Vec::new(), |scored| scored.flags);
+    let bands: HashMap<&StudentId, Band> =
+        before.iter().map(|flag| (&flag.student, flag.band)).collect();
+    for flag in &mut scored.flags {
+        flag.previous_band = bands.get(&flag.student).copied();
+        flag.change = Trend::between(flag.previous_band, flag.band);
+    }
+    Ok(scored)
+}
+
+/// The flags without their changes since last week.
+pub(super) fn rank(
     cohort: &Cohort,
     week: Week,
-    history: &[Arc<Cohort>],
+    history: &History,
     bench: &Workbench<'_>,
 ) -> Scoring {
-    let students = enrolled(cohort, week);
-    if students.is_empty() || !cohort.has_activity() {
-        return Err("no enrolled student has any activity yet; check the course's dates and aliases, and that its events arrive".to_owned());
-    }
-    let history: Vec<Cohort> = history
-        .iter()
-        .map(|past| past.known_on(cohort.known_until))
-        .filter(|past| past.covers(week) && past.has_activity())
-        .collect();
-    if history.is_empty() {
-        return Err(format!(
-            "the module {} has no finished course with outcomes and activity to learn from",
-            cohort.course.module
-        ));
-    }
-    let data = training_table(&history, week);
-    let options = selector::Options { outer_folds: 0, ..bench.selector_options() };
-    let selection = bench
-        .select(&data, options)
-        .map_err(|why| format!("the module's finished courses cannot train a model: {why}"))?;
-    let chosen = selection.chosen.columns;
-    let tree = Tree::fit(&data.with_columns(&chosen), &c45::Options::default());
+    check_class(cohort, week)?;
+    let quiet = quiet::weeks(cohort, week);
+    let Some(reason) = quiet.get(&week) else { return Ok(rank_now(cohort, week, history, bench)) };
 
-    let events = weekly_events(cohort, &students, week);
-    let ranks: Vec<Vec<f64>> = chosen.iter().map(|&column| mid_ranks(&events[column])).collect();
-    let medians: Vec<f64> =
-        events.iter().map(|column| Summary::of(column.iter().copied()).median).collect();
-    let flag = |(row, student): (usize, &&Student)| {
-        let rule = tree.path(&ranks.iter().map(|column| column[row]).collect::<Vec<_>>());
-        // Laplace's correction keeps a small leaf from claiming certainty.
-        let risk = (rule.class_weights[1] + 1.0) / (rule.class_weights.iter().sum::<f64>() + 2.0);
-        let band = bench.settings.band(risk);
-        let low = rule
-            .conditions
-            .iter()
-            .filter(|it| matches!(it.test, Test::AtMost(_)))
-            .map(|it| chosen[it.column]);
-        let mut low: Vec<usize> = low
-            .filter(|&column| band != Band::Low && events[column][row] < medians[column])
-            .collect();
-        low.sort_by(|a, b| b.cmp(a));
-        low.dedup();
-        let reason = |column: usize| {
-            format!(
-                "{} in week {}; the class's median was {:.0}.",
-                count(events[column][row], "event"),
-                week_of(column),
-                medians[column]
-            )
-        };
-        Flag {
-            student: student.id.clone(),
-            risk,
-            band,
-            reasons: low.into_iter().take(MAX_REASONS).map(reason).collect(),
-        }
-    };
-    let mut flags: Vec<Flag> = students.iter().enumerate().map(flag).collect();
-    flags.sort_by(|a, b| b.risk.total_cmp(&a.risk));
+    let from_week = (0..week).rfind(|earlier| !quiet.contains_key(earlier)).unwrap_or(0);
+    let earlier = cohort.known_at(from_week);
+    check_class(&earlier, from_week)
+        .map_err(|_| format!("{reason}, and there are no earlier flags to keep"))?;
+    let Scored { basis, mut flags } = rank_now(&earlier, from_week, history, bench);
+    // Nothing can be held against someone who joined during the quiet.
+    let lowest = flags.last().map_or(0.0, |flag| flag.risk);
+    let mut enrolled: std::collections::BTreeSet<&StudentId> =
+        cohort.enrolled_at(week).map(|it| &it.id).collect();
+    flags.retain(|flag| enrolled.remove(&flag.student));
+    flags.extend(
+        enrolled
+            .into_iter()
+            .map(|student| Flag::new(student.clone(), lowest, Band::Low, Vec::new())),
+    );
     Ok(Scored {
-        basis: format!(
-            "The chance of failing or withdrawing, from a decision tree on week {}, learned from {} in {}.",
-            list(chosen.iter().map(|&column| week_of(column))),
-            count(data.num_rows(), "student"),
-            list(history.iter().map(|past| &past.course.id)),
-        ),
-        simulated: history.iter().any(|past| past.course.is_simulated),
+        basis: Basis { held: Some(Held { from_week, reason: reason.clone() }), ..basis },
         flags,
     })
 }
 
-fn training_table(history: &[Cohort], week: Week) -> Dataset {
-    let mut columns: Vec<Column> = (Calendar::FIRST_WEEK..=week)
-        .map(|week| Column::numeric(format!("week {week}"), Vec::new()))
-        .collect();
-    let mut labels = Vec::new();
-    for past in history {
-        let students = enrolled(past, week);
-        let outcomes: Vec<Option<bool>> =
-            students.iter().map(|student| past.was_at_risk(student)).collect();
-        labels.extend(outcomes.iter().flatten().map(|&at_risk| usize::from(at_risk)));
-        for (column, events) in columns.iter_mut().zip(weekly_events(past, &students, week)) {
-            column.values.extend(
-                mid_ranks(&events)
-                    .into_iter()
-                    .zip(&outcomes)
-                    .filter_map(|(rank, outcome)| outcome.map(|_| rank)),
-            );
+/// The table that the model of `week` learned from, and the same columns for this course's
+/// enrolled students, in order of id and with no classes. `None` where there is no model.
+pub fn model_inputs(
+    cohort: &Cohort,
+    week: Week,
+    history: &History,
+    bench: &Workbench<'_>,
+) -> Option<(Dataset, Dataset)> {
+    let evidence = Evidence::of(cohort, week);
+    Some(Predictor::find(&evidence, history, bench).ok()?.inputs(&evidence))
+}
+
+fn check_class(cohort: &Cohort, week: Week) -> Result<(), String> {
+    let enrolled = cohort.enrolled_at(week).count();
+    let seen = cohort.enrolled_at(week).filter(|student| !student.days.is_empty()).count();
+    let share = seen as f64 / enrolled.max(1) as f64;
+    let advice = "check the course's dates and aliases, and that its events arrive";
+    match seen {
+        _ if week == 0 && share < MIN_SEEN_SHARE_IN_LEAD_IN => {
+            Err("most of the class did not come before the start, so flags begin when week 1 ends"
+                .to_owned())
         }
+        0 => Err(format!("no enrolled student has any activity yet; {advice}")),
+        _ if share < MIN_SEEN_SHARE => Err(format!(
+            "only {} of the {} have any activity; {advice}",
+            percent(share),
+            count(enrolled, "enrolled student")
+        )),
+        _ => Ok(()),
     }
-    Dataset::new(columns, labels, vec!["passed".to_owned(), "at risk".to_owned()])
 }
 
-fn enrolled(cohort: &Cohort, week: Week) -> Vec<&Student> {
-    let last_day = cohort.course.calendar.last_day(week);
-    cohort.students.iter().filter(|student| student.is_enrolled_on(last_day)).collect()
-}
-
-/// For each week up to `last`, each student's events.
-fn weekly_events(cohort: &Cohort, students: &[&Student], last: Week) -> Vec<Vec<f64>> {
-    let vectors: Vec<_> =
-        students.iter().map(|student| student.weeks(&cohort.course.calendar)).collect();
-    let num_weeks = (Calendar::FIRST_WEEK..=last).count();
-    (0..num_weeks)
-        .map(|column| vectors.iter().map(|weeks| weeks[column].events() as f64).collect())
-        .collect()
-}
-
-fn week_of(column: usize) -> Week {
-    Calendar::FIRST_WEEK + column as Week
+fn rank_now(cohort: &Cohort, week: Week, history: &History, bench: &Workbench<'_>) -> Scored {
+    let evidence = Evidence::of(cohort, week);
+    let (basis, mut flags) = match Predictor::find(&evidence, history, bench) {
+        Ok(predictor) => (predictor.basis(), predictor.flags(&evidence, bench.settings)),
+        Err(why) => (engagement::basis(&why), engagement::flags(&evidence)),
+    };
+    flags.sort_by(|a, b| b.risk.total_cmp(&a.risk));
+    Scored {
+        basis: Basis { simulated: basis.simulated || cohort.course.is_simulated, ..basis },
+        flags,
+    }
 }

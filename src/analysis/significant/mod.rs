@@ -12,10 +12,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::stayers::Stayers;
-use super::Workbench;
+use super::{Settings, Workbench};
 use crate::domain::{Calendar, CourseId, ModuleId, Week};
 use crate::features::Cohort;
-use crate::learn::selector::Selection;
+use crate::learn::selector::{self, Selection};
 use crate::learn::significance::{self, Direction, Significance};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,7 +111,11 @@ pub fn of_institution(history: &[Arc<Cohort>], bench: &Workbench<'_>) -> Signifi
 }
 
 fn search(name: &str, stayers: &Stayers<'_>, bench: &Workbench<'_>) -> Option<Search> {
-    let selection = bench.select(&stayers.dataset(), bench.selector_options()).ok()?;
+    let Settings { runs, evaluations, outer_folds, .. } = *bench.settings;
+    let (data, options) =
+        (stayers.dataset(), selector::Options { runs, evaluations, outer_folds, seed: bench.seed });
+    let selection =
+        bench.remember(&data, ("select", options), || selector::select(&data, &options).ok())?;
     Some(Search {
         name: name.to_owned(),
         students: stayers.len(),

@@ -7,7 +7,7 @@ mod reference;
 mod results;
 mod rows;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -77,6 +77,10 @@ impl Store for Sqlite {
 
     async fn courses(&self) -> Result<Vec<Course>> {
         self.connections.read(reference::courses).await
+    }
+
+    async fn courses_with_outcomes(&self) -> Result<HashSet<CourseId>> {
+        self.connections.read(reference::courses_with_outcomes).await
     }
 
     async fn course_data(&self, course: Course, until: NaiveDate) -> Result<CourseData> {

@@ -1,6 +1,6 @@
 //! The SQL of the reference tables.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use rusqlite::{Transaction, params};
@@ -78,6 +78,11 @@ pub(super) fn courses(store: &Transaction<'_>) -> Result<Vec<Course>> {
             is_simulated: row.get("is_simulated")?,
         })
     })
+}
+
+pub(super) fn courses_with_outcomes(store: &Transaction<'_>) -> Result<HashSet<CourseId>> {
+    let sql = "SELECT course FROM courses WHERE EXISTS (SELECT 1 FROM outcomes WHERE course = courses.course)";
+    Ok(select(store, sql, [], |row| id(row, "course"))?.into_iter().collect())
 }
 
 pub(super) fn records(store: &Transaction<'_>, course: &CourseId) -> Result<CourseRecords> {

@@ -6,7 +6,7 @@ use rusqlite::{OptionalExtension, Transaction};
 use serde_json::to_string as json;
 
 use super::rows::{from_json, id, select};
-use crate::domain::CourseId;
+use crate::domain::{CourseId, Trend};
 use crate::store::{
     CourseResult, CourseState, CourseStatus, Job, KEEP_UNUSED, MAX_JOB_ATTEMPTS, Message, Subject,
     Verdict,
@@ -147,7 +147,7 @@ fn replace_result(
         (week, now.timestamp(), json(&result.summary)?, &result.report, course),
     )?;
     store.execute("DELETE FROM flags WHERE course = ? AND week = ?", (course, week))?;
-    let mut insert = store.prepare_cached("INSERT INTO flags VALUES (?, ?, ?, ?, ?, ?)")?;
+    let mut insert = store.prepare_cached("INSERT INTO flags VALUES (?, ?, ?, ?, ?, ?, ?)")?;
     for flag in &result.flags {
         insert.execute((
             course,
@@ -155,6 +155,7 @@ fn replace_result(
             flag.student.as_str(),
             flag.risk,
             flag.band.name(),
+            flag.change.map(Trend::name),
             json(&flag.reasons)?,
         ))?;
     }

@@ -122,6 +122,7 @@ CREATE TABLE flags (
     student TEXT    NOT NULL,
     risk    REAL    NOT NULL,
     band    TEXT    NOT NULL,
+    change  TEXT,
     reasons TEXT    NOT NULL, -- a JSON list
     PRIMARY KEY (course, week, student)
 ) STRICT, WITHOUT ROWID;

@@ -1,0 +1,68 @@
+//! The score for a course with nothing to learn from. It ranks students, and is not a probability.
+//! `docs/flags.md` gives the formula.
+
+use super::activity::{Comparison, NEUTRAL};
+use super::evidence::{Case, Evidence};
+use super::reasons::{self, Topic};
+use super::{Basis, Source};
+use crate::domain::{Band, Flag};
+
+/// The score of someone with a quarter of the typical activity.
+const HIGH: f64 = 0.8;
+/// The score of someone with half of it.
+const MEDIUM: f64 = 2.0 / 3.0;
+const MARKS_WEIGHT: f64 = 0.3;
+/// How far missing all the work takes the score towards 1.
+const MISSED_WEIGHT: f64 = 0.65;
+const MIN_EFFECT: f64 = 0.01;
+
+pub(super) fn basis(why: &str) -> Basis {
+    let text = format!(
+        "An engagement score, since {why}. It sets each student's activity, hand-ins and marks against the class's, and is not a probability."
+    );
+    Basis { source: Source::Engagement, text, model: None, held: None, simulated: false }
+}
+
+pub(super) fn flags(evidence: &Evidence<'_>) -> Vec<Flag> {
+    let active_share = evidence.active_share();
+    let flag = |case: &Case<'_>| {
+        let risk = score(case, None);
+        let band = Band::of(risk, MEDIUM, HIGH);
+        let effect =
+            |topic| Some(risk - score(case, Some(topic))).filter(|effect| *effect >= MIN_EFFECT);
+        let topics = Topic::SUMMARIES.into_iter().filter(|_| band != Band::Low);
+        Flag::new(
+            case.student.id.clone(),
+            risk,
+            band,
+            reasons::explain(case, active_share, topics, effect),
+        )
+    };
+    evidence.cases.iter().map(flag).collect()
+}
+
+/// A half for a typical student. With `without`, as if they were typical on that topic.
+fn score(case: &Case<'_>, without: Option<Topic>) -> f64 {
+    let on = |topic, value, neutral| if without == Some(topic) { neutral } else { value };
+    let activity = [
+        (Topic::Overall, case.active_days, 0.3),
+        (Topic::Overall, case.events, 0.2),
+        (Topic::Recent, case.recent_days[2], 0.35),
+        (Topic::Absence, case.recent_days[0], 0.15),
+    ];
+    let mut score: f64 = activity
+        .iter()
+        .map(|&(topic, it, weight)| weight * on(topic, shortfall(it), NEUTRAL))
+        .sum();
+    if !case.work.marks.is_empty() {
+        score += MARKS_WEIGHT * (on(Topic::Marks, 1.0 - case.work.mark_rank(), NEUTRAL) - score);
+    }
+    score + (1.0 - score) * MISSED_WEIGHT * on(Topic::Missed, case.work.missed_share(), 0.0)
+}
+
+/// 1 for no activity and a half for the typical amount. Unlike a rank, it lets the share of a
+/// class that is flagged rise and fall.
+fn shortfall(Comparison { own, typical, mean, .. }: Comparison) -> f64 {
+    let typical = if typical > 0.0 { typical } else { mean };
+    if typical > 0.0 { typical / (typical + own) } else { NEUTRAL }
+}

@@ -1,0 +1,80 @@
+//! All that is known of a class at one week, each student set against the others.
+
+use super::activity::{Class, Comparison, Measure};
+use super::quiet;
+use super::work::{self, Record};
+use crate::domain::{Calendar, Week};
+use crate::features::{Cohort, Student};
+
+pub(super) struct Evidence<'a> {
+    pub cohort: &'a Cohort,
+    pub week: Week,
+    /// The enrolled students, in order of id.
+    pub cases: Vec<Case<'a>>,
+}
+
+pub(super) struct Case<'a> {
+    pub student: &'a Student,
+    pub is_newcomer: bool,
+    pub events: Comparison,
+    pub forum_events: Comparison,
+    pub active_days: Comparison,
+    pub active_weeks: Comparison,
+    /// Active days in the last one, two and four weeks.
+    pub recent_days: [Comparison; 3],
+    pub absence: Comparison,
+    /// Events in each week, from week -1.
+    pub weeks: Vec<Comparison>,
+    pub work: Record,
+}
+
+impl<'a> Evidence<'a> {
+    /// `cohort` is as known at the end of `week`.
+    pub fn of(cohort: &'a Cohort, week: Week) -> Self {
+        let calendar = cohort.course.calendar;
+        let last_day = calendar.last_day(week);
+        let class = Class { students: cohort.enrolled_at(week).collect(), calendar, last_day };
+        let since =
+            |measure, first: Week| class.compare(measure, calendar.first_day(first)..=last_day);
+        let [events, forum_events, active_days, active_weeks] =
+            [Measure::Events, Measure::ForumEvents, Measure::ActiveDays, Measure::ActiveWeeks]
+                .map(|measure| since(measure, Calendar::FIRST_WEEK));
+
+        // "The last two weeks" reaches back past a holiday.
+        let quiet = quiet::weeks(cohort, week);
+        let ordinary =
+            || (Calendar::FIRST_WEEK..=week).rev().filter(|week| !quiet.contains_key(week));
+        let recent = [1, 2, 4]
+            .map(|weeks| since(Measure::ActiveDays, ordinary().take(weeks).last().unwrap_or(week)));
+
+        let in_week = |week| {
+            class.compare(Measure::Events, calendar.first_day(week)..=calendar.last_day(week))
+        };
+        let weeks: Vec<Vec<Comparison>> = (Calendar::FIRST_WEEK..=week).map(in_week).collect();
+        let absences = class.absences();
+        let case = |(index, work): (usize, Record)| Case {
+            student: class.students[index],
+            is_newcomer: class.is_newcomer(class.students[index]),
+            events: events[index],
+            forum_events: forum_events[index],
+            active_days: active_days[index],
+            active_weeks: active_weeks[index],
+            recent_days: recent.each_ref().map(|window| window[index]),
+            absence: absences[index],
+            weeks: weeks.iter().map(|week| week[index]).collect(),
+            work,
+        };
+        let cases =
+            work::records(&class, &cohort.assessments).into_iter().enumerate().map(case).collect();
+        Self { cohort, week, cases }
+    }
+
+    /// The share of the class that was seen this week.
+    pub fn active_share(&self) -> f64 {
+        let first_day = self.cohort.course.calendar.first_day(self.week);
+        let is_active = |case: &&Case<'_>| {
+            case.student.days.last().is_some_and(|active| active.day >= first_day)
+        };
+        self.cases.iter().filter(is_active).count() as f64 / self.cases.len().max(1) as f64
+    }
+}

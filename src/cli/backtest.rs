@@ -1,0 +1,81 @@
+//! `weekwise backtest`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use super::output::{label_if_simulated, print_json, print_line, print_table};
+use super::{Context, progress};
+use crate::app::{Analyst, write_privately};
+use crate::domain::Week;
+use crate::report::{self, sheet};
+use crate::store::IfMissing;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A finished course with outcomes
+    course: String,
+    /// The weeks at which to flag [default: 2, 4, 8 and so on, doubling]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', allow_negative_numbers = true)]
+    weeks: Vec<Week>,
+    /// The model card, an HTML file [default: in the reports folder]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write each week's training table and scored table to this folder, without ids, as CSV
+    #[arg(long, value_name = "DIR")]
+    inputs: Option<PathBuf>,
+}
+
+pub(super) async fn run(
+    Args { course, mut weeks, out, inputs }: Args,
+    context: &Context,
+) -> Result<()> {
+    let app = context.open(IfMissing::Fail).await?;
+    let course = app.course(&course).await?;
+    if weeks.is_empty() {
+        let last = course.calendar.last_teaching_week();
+        weeks = std::iter::successors(Some(2.min(last)), |week| {
+            Some(week * 2).filter(|next| *next < last)
+        })
+        .collect();
+    }
+    weeks.sort_unstable();
+    weeks.dedup();
+    let mut analyst = Analyst::new(&app, app.today()).await?;
+    let bar = progress::bar("replaying", weeks.len());
+    let card = analyst.backtest(&course, &weeks, || bar.inc(1)).await?;
+    drop(bar);
+    for (week, reason) in &card.skipped {
+        eprintln!("note: week {week} could not be measured: {reason}");
+    }
+    if card.weeks.is_empty() {
+        bail!("no week of {} could be measured", course.id);
+    }
+    let out = out.unwrap_or_else(|| {
+        app.config.report_folder().join("model-cards").join(report::file_name(&course.id))
+    });
+    write_privately(&out, card.html()?.as_bytes())?;
+    for (folder, week) in
+        inputs.iter().flat_map(|folder| card.weeks.iter().map(move |it| (folder, it.week)))
+    {
+        let Some((training, scored)) = analyst.backtest_inputs(&course, week).await? else {
+            continue;
+        };
+        for (name, table) in [("training", training), ("scored", scored)] {
+            write_privately(
+                &folder.join(format!("week-{week}-{name}.csv")),
+                &sheet::dataset_csv(&table)?,
+            )?;
+        }
+    }
+    if context.json {
+        let mut result = json!(card);
+        result["card"] = json!(out);
+        return Ok(print_json(&result)?);
+    }
+    label_if_simulated(card.simulated)?;
+    let rankings = card.rankings();
+    print_table(&rankings.header, &rankings.rows)?;
+    Ok(print_line(format!("\nThe model card is {}", out.display()))?)
+}
