@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use chrono::NaiveDate;
 
 use super::App;
-use crate::domain::Course;
+use crate::domain::{Course, local_day};
 use crate::features::{Assembly, Cohort};
 use crate::store::CourseData;
 
@@ -27,9 +27,10 @@ impl App {
         courses: &[Course],
         until: NaiveDate,
     ) -> Result<Cohort> {
-        let CourseData { records, facts, days } =
+        let CourseData { records, mut facts, days } =
             self.store.course_data(course.clone(), until).await?;
         let (course, courses, zone) = (course.clone(), courses.to_vec(), self.store.zone());
+        facts.retain(|fact| local_day(fact.time, zone) <= until);
         let assemble = move || Assembly::new(&course, &courses, records, facts, days, zone);
         let assembly = tokio::task::spawn_blocking(assemble).await?;
         let sets = self.store.day_sets(assembly.overlaps()).await?;

@@ -26,15 +26,16 @@ pub struct Analysed {
 }
 
 impl Analyst {
-    /// The courses that are running, and those that have ended with their flags still out.
+    /// The courses that are running, and those that have ended or been put off with their flags still out.
     pub async fn due_courses(&self) -> Result<Vec<Course>> {
         let statuses = self.app.store.statuses().await?;
         let is_out = |course: &Course| {
             statuses.iter().any(|it| it.course == course.id && it.state != CourseState::Ended)
         };
         let is_due = |course: &&Course| {
-            course.calendar.is_running(self.as_of)
-                || (course.calendar.end < self.as_of && is_out(course))
+            let is_off =
+                course.calendar.end < self.as_of || course.calendar.start > self.app.today();
+            course.calendar.is_running(self.as_of) || (is_off && is_out(course))
         };
         Ok(self.courses.iter().filter(is_due).cloned().collect())
     }
@@ -82,6 +83,22 @@ impl Analyst {
 }
 
 impl App {
+    /// A course whose current flags, which tutors are acting on, are later than those of `as_of`.
+    pub async fn course_ahead_of(&self, as_of: NaiveDate) -> Result<Option<CourseId>> {
+        let is_ahead = |row: &OverviewRow| {
+            let week = row.course.calendar.last_complete_week(as_of);
+            as_of < self.today()
+                && row.latest.as_ref().is_some_and(|(summary, _)| summary.week > week)
+        };
+        Ok(self
+            .overview(self.today())
+            .await?
+            .rows
+            .into_iter()
+            .find(is_ahead)
+            .map(|row| row.course.id))
+    }
+
     /// The course's latest published report.
     pub async fn published_report(&self, course: &CourseId) -> Result<Option<CourseReport>> {
         let json = self.store.report(course.clone()).await?;

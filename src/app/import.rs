@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::App;
 use crate::decode::{Decoded, Unreadable};
-use crate::domain::{CourseId, Format, ReferenceTables, Tally};
+use crate::domain::{Course, CourseId, Format, ReferenceTables, Tally};
 use crate::ingest::file::{BATCH_RECORDS, Feed};
 use crate::ingest::{Batch, OnError, Origin, Writer};
 use crate::metrics::Metrics;
@@ -21,6 +21,8 @@ pub struct Imported {
     pub tally: Tally,
     /// The first few.
     pub rejects: Vec<Reject>,
+    /// Courses that events named, but that no course has as its id or alias.
+    pub unknown_courses: Vec<CourseId>,
     /// Why the input could not be read to its end. What came before is committed.
     pub failure: Option<anyhow::Error>,
 }
@@ -42,7 +44,10 @@ impl App {
         let mut tally = Tally::default();
         writing.await??.values().for_each(|of_format| tally += of_format);
         let (failure, fed) = reading?;
-        Ok(Imported { tally, rejects: fed.rejects, failure })
+        let courses = self.store.courses().await?;
+        let known: BTreeSet<&CourseId> = courses.iter().flat_map(Course::lms_ids).collect();
+        let unknown_courses = fed.courses.into_iter().filter(|id| !known.contains(id)).collect();
+        Ok(Imported { tally, rejects: fed.rejects, unknown_courses, failure })
     }
 
     /// `clicks` is the text of the data set's click file, and `folder` holds its other files.

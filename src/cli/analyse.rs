@@ -50,6 +50,7 @@ pub(super) async fn cycle(
     only: Option<Course>,
 ) -> Result<Vec<Analysed>> {
     let mut analyst = Analyst::new(app, as_of).await?;
+    let is_outdated = app.course_ahead_of(as_of).await?.is_some();
     let is_named = only.is_some();
     let courses = match only {
         Some(course) => vec![course],
@@ -58,11 +59,7 @@ pub(super) async fn cycle(
     let bar = progress::bar("analysing", courses.len());
     let mut results = Vec::new();
     for course in bar.wrap_iter(courses.iter()) {
-        let (calendar, today) = (&course.calendar, app.today());
-        // A look at the past must not replace the flags that tutors are acting on now.
-        let is_outdated =
-            calendar.is_running(today) && calendar.week_of(as_of) < calendar.week_of(today);
-        results.push(if is_outdated || (is_named && !calendar.is_running(as_of)) {
+        results.push(if is_outdated || (is_named && !course.calendar.is_running(as_of)) {
             analyst.preview(course).await
         } else {
             analyst.publish(&course.id, None).await?
@@ -90,9 +87,7 @@ pub(super) fn print_results(results: &[Analysed]) -> Result<()> {
             |number: Option<usize>| number.map_or("-".to_owned(), |number| number.to_string());
         let note = match (&result.reason, &result.file) {
             (Some(reason), _) => reason.clone(),
-            _ if !result.is_published => {
-                "not published, since it is not the course's current week".to_owned()
-            }
+            _ if !result.is_published => "not published, since it is not current".to_owned(),
             (None, file) => {
                 file.as_ref().map(|file| file.display().to_string()).unwrap_or_default()
             }

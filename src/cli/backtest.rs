@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::output::{label_if_simulated, print_json, print_line, print_table};
+use super::output::{label_if_simulated, note, print_json, print_line, print_table};
 use super::{Context, progress};
 use crate::app::{Analyst, write_privately};
 use crate::domain::Week;
@@ -47,7 +47,7 @@ pub(super) async fn run(
     let card = analyst.backtest(&course, &weeks, || bar.inc(1)).await?;
     drop(bar);
     for (week, reason) in &card.skipped {
-        eprintln!("note: week {week} could not be measured: {reason}");
+        note(format!("note: week {week} could not be measured: {reason}"));
     }
     if card.weeks.is_empty() {
         bail!("no week of {} could be measured", course.id);

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::output::{print_json, print_line};
+use super::output::{note, print_json, print_line};
 use super::{Context, progress};
 use crate::analysis::words::{count, list};
 use crate::app::{Imported, WrongCall};
 use crate::decode::RecordFormat;
-use crate::domain::{Site, Tally};
+use crate::domain::{CourseId, Site, Tally};
 use crate::store::IfMissing;
 use crate::tables::reference::{self, TableKind};
 use crate::tables::{DateOrder, oulad};
@@ -127,7 +127,10 @@ async fn import_table(
         + records.outcomes.len();
     let unknown = context.open(IfMissing::Create).await?.import_tables(tables, replace).await?;
     if !unknown.is_empty() {
-        eprintln!("note: the rows of {} wait for a courses table that names them", list(&unknown));
+        note(format!(
+            "note: the rows of {} wait for a courses table that names them",
+            some_of(&unknown)
+        ));
     }
     Ok(if context.json {
         print_json(&json!({ "rows": rows }))
@@ -143,19 +146,28 @@ async fn import_oulad(dir: PathBuf, no_events: bool, context: &Context) -> Resul
     let app = context.open(IfMissing::Create).await?;
     let clicks = (!no_events).then(|| progress::open(&dir.join(oulad::CLICKS_FILE))).transpose()?;
     app.import_tables(tables, true).await?;
-    eprintln!("imported {courses} with {students}");
+    note(format!("imported {courses} with {students}"));
     match clicks {
         Some(clicks) => conclude(app.import_oulad_clicks(&dir, clicks).await?, context),
         None => conclude(Imported::default(), context),
     }
 }
 
-fn conclude(Imported { tally, rejects, failure }: Imported, context: &Context) -> Result<()> {
+fn conclude(
+    Imported { tally, rejects, unknown_courses, failure }: Imported,
+    context: &Context,
+) -> Result<()> {
+    if !unknown_courses.is_empty() {
+        note(format!(
+            "note: the events of {} are kept, but show nowhere until a courses table has that id or alias",
+            some_of(&unknown_courses)
+        ));
+    }
     for reject in &rejects {
-        eprintln!("rejected {}: {}", reject.place(), reject.cause);
+        note(format!("rejected {}: {}", reject.place(), reject.cause));
     }
     if let unlisted @ 1.. = tally.num_rejected() - rejects.len() as u64 {
-        eprintln!("rejected {unlisted} more");
+        note(format!("rejected {unlisted} more"));
     }
     if context.json {
         let mut result = tally_json(&tally);
@@ -196,4 +208,10 @@ pub(super) fn tally_text(tally: &Tally) -> String {
     format!(
         "received {received}: {counted} counted, {facts} facts, {duplicate} duplicate, {ignored} ignored{reasons}, {rejected} rejected"
     )
+}
+
+fn some_of(courses: &[CourseId]) -> String {
+    const MAX_NAMED: usize = 8;
+    let others = courses.len().checked_sub(MAX_NAMED + 1).map(|others| count(others + 1, "other"));
+    list(courses.iter().take(MAX_NAMED).map(|course| format!("course {course}")).chain(others))
 }

@@ -23,10 +23,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 use chrono_tz::Tz;
 use clap::{Args, Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use crate::app::{App, WrongCall, training_pool};
-use crate::config::{self, Config};
+use crate::config::{self, Config, LogLevel};
 use crate::store::IfMissing;
 
 /// Significant weeks and early-warning flags from a learning management system's events
@@ -107,7 +109,7 @@ pub fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {error:#}");
+    output::note(format!("error: {error:#}"));
     ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
 }
 
@@ -148,7 +150,7 @@ impl Context {
         let variables = std::env::vars_os()
             .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let config = config::load(options.config.as_deref(), variables, &flags)?;
-        start_logging(&config.log)?;
+        start_logging(&config.log);
         rayon::ThreadPoolBuilder::new()
             .num_threads(config.threads.map_or(0, usize::from))
             .build_global()?;
@@ -160,17 +162,21 @@ impl Context {
     }
 }
 
-fn start_logging(settings: &config::Log) -> Result<()> {
-    // We report the Kafka client's errors ourselves, once each and with their consequence.
-    let filter = EnvFilter::try_new(format!("librdkafka=off,rdkafka=off,{}", settings.level))?;
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
+fn start_logging(settings: &config::Log) {
+    let level = match settings.level {
+        LogLevel::Error => Level::ERROR,
+        LogLevel::Warn => Level::WARN,
+        LogLevel::Info => Level::INFO,
+    };
+    // We report the libraries' errors ourselves, once each and with their consequence.
+    let ours = tracing_subscriber::registry().with(Targets::new().with_target("weekwise", level));
+    let logs = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
-        .with_target(false);
+        .with_target(false)
+        .log_internal_errors(false);
     if settings.json {
-        logs.json().flatten_event(true).init();
+        ours.with(logs.json().flatten_event(true)).init();
     } else {
-        logs.with_ansi(io::stderr().is_terminal()).init();
+        ours.with(logs.with_ansi(io::stderr().is_terminal())).init();
     }
-    Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::{print_json, print_line};
+use super::output::{note, print_json, print_line};
 use super::{Context, flags, progress};
 use crate::app::{Analyst, WrongCall, write_privately};
 use crate::report::{CourseReport, sheet};
@@ -44,7 +44,7 @@ pub(super) async fn run(Args { subject, out }: Args, context: &Context) -> Resul
         report.keep_tutor(tutor);
     }
     if let Some(reason) = &report.unscored {
-        eprintln!("note: the report has no flags: {reason}");
+        note(format!("note: the report has no flags: {reason}"));
     }
     write_privately(&out, &render(&report)?)?;
     let result = json!({ "course": course.id, "week": week, "report": out });

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::Context;
 use super::output::{print_json, print_line};
+use crate::app::WrongCall;
 use crate::daemon;
 use crate::store::IfMissing;
 
@@ -24,7 +25,12 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args, mut context: Context) -> Result<()> {
     context.config.listen = args.listen.unwrap_or(context.config.listen);
     let app = context.open(IfMissing::Create).await?;
-    app.as_of(args.as_of)?;
+    if let Some(course) = app.course_ahead_of(app.as_of(args.as_of)?).await? {
+        let problem = format!(
+            "--as-of would replace the current flags of {course} with older ones; use a copy of the store"
+        );
+        return Err(WrongCall(problem).into());
+    }
     daemon::run(app, args.as_of).await
 }
 

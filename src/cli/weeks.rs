@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use serde_json::{Value, json};
 
 use super::Context;
-use super::output::print_json;
+use super::output::{note, print_json};
 use crate::domain::Kind;
 use crate::features::Cohort;
 use crate::report::sheet;
@@ -23,13 +23,13 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<()> {
     let course = app.course(&args.course).await?;
     let cohort = app.cohort(&course, &app.store.courses().await?, NaiveDate::MAX).await?;
     if course.is_simulated {
-        eprintln!("note: {} is simulated", course.id);
+        note(format!("note: {} is simulated", course.id));
     }
     if !cohort.has_roster {
-        eprintln!(
+        note(format!(
             "note: {} has no roster, so its students are those seen acting as learners",
             course.id
-        );
+        ));
     }
     if context.json {
         return Ok(print_json(

@@ -77,8 +77,8 @@ fn toml_line(name: &str, value: &str) -> Result<Option<String>> {
         Some(format!("{section}.{key:?}"))
     };
     let key = SECTIONS.into_iter().find_map(in_section).unwrap_or_else(|| format!("{name:?}"));
-    let is_list =
-        value.starts_with('[') && value.ends_with(']') && !key.starts_with("kafka.properties");
+    let is_secret = name.ends_with("token") || key.starts_with("kafka.properties");
+    let is_list = value.starts_with('[') && value.ends_with(']') && !is_secret;
     // A JSON string is a TOML string too.
     Ok(Some(format!("{key} = {}", if is_list { value } else { serde_json::to_string(&value)? })))
 }
@@ -140,6 +140,7 @@ mod tests {
         check("[kafka]\nbroker = \"x\"", &[], &["unknown field `broker`", "brokers"]);
         check("", &[("WEEKWISE_SEEED", "1")], &["WEEKWISE_SEEED", "unknown field"]);
         check("timezone = \"Mars/Olympus\"", &[], &["timezone", "Mars/Olympus"]);
+        check("", &[("WEEKWISE_LOG_LEVEL", "warning")], &["WEEKWISE_LOG_LEVEL", "warning"]);
         check("[ingest]\ntoken = \"hunter2", &[], &["line 2"]);
         check("[kafka]\nflags_topic = \"weekwise.events\"", &[], &["named twice"]);
     }

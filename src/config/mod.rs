@@ -37,11 +37,20 @@ pub struct Config {
     pub analysis: analysis::Settings,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Log {
-    pub level: String,
+    pub level: LogLevel,
     pub json: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogLevel {
+    Error,
+    Warn,
+    #[default]
+    Info,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -100,12 +109,6 @@ impl Default for Config {
             kafka: Kafka::default(),
             analysis: analysis::Settings::default(),
         }
-    }
-}
-
-impl Default for Log {
-    fn default() -> Self {
-        Self { level: "info".to_owned(), json: false }
     }
 }
 

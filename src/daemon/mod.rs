@@ -1,6 +1,7 @@
 //! Wires the long-running parts together, and stops them in order.
 
 mod scheduler;
+mod timetable;
 
 use std::time::Duration;
 
@@ -26,6 +27,7 @@ const STOP_PATIENCE: Duration = Duration::from_secs(5);
 pub async fn run(app: App, as_of: Option<NaiveDate>) -> Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    app.store.admit_daemon()?;
     let config = app.config.clone();
     let listener = TcpListener::bind(config.listen).await;
     let listener = listener

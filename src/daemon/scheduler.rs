@@ -6,13 +6,14 @@ use anyhow::Result;
 use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use tokio::sync::watch;
 
+use super::timetable::Timetable;
 use crate::app::{Analysed, Analyst, App};
 use crate::ingest::kafka::SourceState;
 use crate::metrics::Metrics;
 use crate::store::{CourseState, Job};
 
-const TICK: Duration = Duration::from_secs(1);
-/// How soon a new course, or a job that another worker dropped, is noticed between slots.
+const TICK: Duration = Duration::from_millis(500);
+/// How soon a job to retry, or one that another worker dropped, is noticed between slots.
 const LOOK_EVERY: Duration = Duration::from_secs(10);
 const LEASE: TimeDelta = TimeDelta::seconds(20);
 const RENEW_EVERY: Duration = Duration::from_secs(5);
@@ -26,23 +27,27 @@ pub(super) struct Scheduler {
 }
 
 impl Scheduler {
-    /// Runs until dropped. Starting is a slot of its own: one may have passed while we were down,
-    /// and what is stored may have been made under other settings or as on another day.
+    /// Runs until dropped.
     pub async fn run(self) {
-        let started = Utc::now();
+        let mut timetable = Timetable::starting_at(Utc::now());
         let mut last_look: Option<(DateTime<Utc>, Instant)> = None;
         loop {
+            tokio::time::sleep(TICK).await;
             let scheduled = self.app.config.schedule.latest_slot(Utc::now(), self.app.store.zone());
-            let slot = scheduled.map_or(started, |slot| slot.max(started));
-            let is_due =
-                last_look.is_none_or(|(seen, at)| seen != slot || at.elapsed() >= LOOK_EVERY);
-            if is_due && self.has_all_events() {
+            // A store that is out of reach is reported by the cycle, at its slower pace.
+            let revised = self.app.store.last_revision().await.unwrap_or_default();
+            let Some(slot) = timetable.slot(Utc::now(), scheduled, revised) else { continue };
+            let is_new = last_look.is_none_or(|(seen, _)| seen != slot);
+            if self.has_all_events()
+                && (is_new || last_look.is_some_and(|(_, at)| at.elapsed() >= LOOK_EVERY))
+            {
+                let began = Utc::now();
                 if let Err(error) = self.cycle(slot).await {
                     tracing::error!("the analysis cycle stopped: {error:#}");
                 }
+                timetable.note_cycle(began, Utc::now());
                 last_look = Some((slot, Instant::now()));
             }
-            tokio::time::sleep(TICK).await;
         }
     }
 

@@ -48,8 +48,13 @@ fn from_text(text: &str, zone: Tz) -> Option<DateTime<Utc>> {
     if let Ok(time) = DateTime::parse_from_rfc3339(text) {
         return Some(time.to_utc());
     }
-    let text = text.to_ascii_uppercase().replace("UTC", "Z").replace('T', " ").replace('/', "-");
-    for layout in ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M"] {
+    let text = text
+        .to_ascii_uppercase()
+        .replace("UTC", "Z")
+        .replace("GMT", "Z")
+        .replace('T', " ")
+        .replace('/', "-");
+    for layout in ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y%m%d %H%M%S"] {
         if let Ok(time) = DateTime::parse_from_str(&text, &format!("{layout} %#z")) {
             return Some(time.to_utc());
         }
@@ -88,6 +93,8 @@ mod tests {
             "2026-07-01T11:30+0200",
             "2026-07-01 09:30:00 UTC",
             "2026-07-01T10:30:00.0000000",
+            "2026-07-01 09:30:00 GMT",
+            "20260701T093000Z",
             "2026/7/1 10:30",
             "1782898200",
             "1782898200000",

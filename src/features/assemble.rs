@@ -18,6 +18,9 @@ pub struct Assembly {
     cohort: Cohort,
     /// Stored days with the index of their student, in order of student, day and format.
     days: Vec<(usize, DayTotals)>,
+    /// Students whom the LMS un-enrolled in the lead-in, and when. Resetting a course does that to
+    /// those who are repeating it, so being seen afterwards puts them back.
+    cleared_out: Vec<(usize, NaiveDate)>,
 }
 
 impl Assembly {
@@ -31,7 +34,14 @@ impl Assembly {
     ) -> Self {
         let ownership = Ownership::new(course, all_courses);
         days.retain(|totals| ownership.owns(&totals.key.course, totals.key.day));
-        facts.retain(|fact| ownership.owns(&fact.course, local_day(fact.time, zone)));
+        let (opened, closed) = course.calendar.days().into_inner();
+        facts.retain(|fact| {
+            let day = local_day(fact.time, zone);
+            // Before the lead-in, only teaching says anything of this run of the course.
+            let is_relevant =
+                if fact.change == Change::Taught { day <= closed } else { day >= opened };
+            is_relevant && ownership.owns(&fact.course, day)
+        });
         facts.sort_by(|a, b| {
             a.time.cmp(&b.time).then_with(|| tie_break(a).total_cmp(&tie_break(b)))
         });
@@ -54,12 +64,15 @@ impl Assembly {
                 apply_mark(student, row, &assessments, course);
             }
         }
+        let mut cleared_out = Vec::new();
         for fact in facts {
-            if let Some(student) = class.student(&fact.student) {
-                apply_change(student, local_day(fact.time, zone), fact.change);
+            let Some(&index) = class.indexes.get(&fact.student) else { continue };
+            let day = local_day(fact.time, zone);
+            if fact.change == Change::Withdrew && day < course.calendar.start {
+                cleared_out.push((index, day));
             }
+            apply_change(&mut class.students[index], day, fact.change);
         }
-        class.students.iter_mut().for_each(put_in_date_order);
 
         let mut days: Vec<(usize, DayTotals)> = days
             .into_iter()
@@ -73,7 +86,7 @@ impl Assembly {
             assessments,
             known_until: NaiveDate::MAX,
         };
-        Self { cohort, days }
+        Self { cohort, days, cleared_out }
     }
 
     /// The keys of the sets that share a student, day and format with another.
@@ -97,6 +110,19 @@ impl Assembly {
             let active = ActiveDay::from_formats(day, &formats, additive);
             self.cohort.students[student].days.push(active);
         }
+        for (index, withdrew) in self.cleared_out {
+            let student = &mut self.cohort.students[index];
+            let back = student.days.iter().map(|active| active.day).find(|day| *day > withdrew);
+            let has_left_since = |back: &NaiveDate| {
+                student
+                    .standings
+                    .iter()
+                    .any(|(day, it)| *it == Standing::Withdrawn && withdrew < *day && day <= back)
+            };
+            let back = back.filter(|back| !has_left_since(back));
+            student.standings.extend(back.map(|day| (day, Standing::Enrolled)));
+        }
+        self.cohort.students.iter_mut().for_each(put_in_date_order);
         self.cohort
     }
 }
@@ -153,6 +179,7 @@ fn student_from(row: &RosterRow) -> Student {
         name: row.name.clone(),
         tutor: row.tutor.clone(),
         attributes: row.attributes.clone(),
+        enrolled: row.enrolled,
         standings: enrolled.into_iter().chain(withdrawn).collect(),
         ..Student::new(row.student.clone())
     }

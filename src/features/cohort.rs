@@ -30,8 +30,9 @@ impl Cohort {
         self.known_until = self.known_until.min(last_day);
         let is_finished = self.is_finished();
         self.students.retain_mut(|student| {
-            let has_joined = student.joined().is_none_or(|joined| joined <= last_day);
             student.forget_after(last_day);
+            let has_joined =
+                student.enrolled.is_none_or(|day| day <= last_day) || !student.days.is_empty();
             student.outcome = student.outcome.filter(|_| is_finished);
             let is_known = self.has_roster || !student.days.is_empty() || student.outcome.is_some();
             has_joined && is_known

@@ -17,6 +17,8 @@ pub struct Student {
     pub name: Option<String>,
     pub tutor: Option<String>,
     pub attributes: BTreeMap<String, String>,
+    /// What the roster says. Unlike a fact, it shows beforehand that they were not in the class.
+    pub enrolled: Option<NaiveDate>,
     /// Enrolments and withdrawals, oldest first.
     pub standings: Vec<(NaiveDate, Standing)>,
     /// Oldest first.
@@ -50,6 +52,7 @@ impl Student {
             name: None,
             tutor: None,
             attributes: BTreeMap::new(),
+            enrolled: None,
             standings: Vec::new(),
             days: Vec::new(),
             work: BTreeMap::new(),
@@ -69,7 +72,8 @@ impl Student {
 
     /// The day they joined, where a record says so. Being seen earlier overrules the record.
     pub fn joined(&self) -> Option<NaiveDate> {
-        let &(enrolled, Standing::Enrolled) = self.standings.first()? else { return None };
+        let first = self.standings.first().filter(|(_, standing)| *standing == Standing::Enrolled);
+        let enrolled = self.enrolled.or(first.map(|(day, _)| *day))?;
         Some(self.days.first().map_or(enrolled, |first| first.day.min(enrolled)))
     }
 

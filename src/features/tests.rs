@@ -183,3 +183,30 @@ fn nothing_later_shows_in_what_was_known() {
     let mark = |on| late.cohort().known_on(day(on)).students[1].work[&"A1".into()].mark();
     assert_eq!([mark("03-18"), mark("03-19")], [None, Some(70.0)]);
 }
+
+#[test]
+fn the_clearing_out_of_an_earlier_class_does_not_hide_a_repeater() {
+    let is_enrolled = |stored: Stored| {
+        stored.table(TableKind::Roster, ROSTER).cohort().students[0].is_enrolled_on(day("03-10"))
+    };
+    let withdrew = |on| Stored::default().fact("17", on, Change::Withdrew);
+    assert!(is_enrolled(withdrew("01-10")));
+    assert!(!is_enrolled(withdrew("02-25")));
+    assert!(is_enrolled(withdrew("02-25").events("17", "03-02", Format::Native, &[1])));
+    assert!(!is_enrolled(withdrew("03-01").events("17", "03-02", Format::Native, &[1])));
+}
+
+#[test]
+fn only_the_roster_shows_beforehand_that_someone_had_not_joined() {
+    let roster = "course,student,enrolled\nM-2025,a,2025-03-20\nM-2025,b,";
+    let stored =
+        Stored::default().table(TableKind::Roster, roster).fact("b", "03-20", Change::Enrolled);
+    let then = stored.cohort().known_at(2);
+    assert_eq!(then.enrolled_at(2).map(|it| it.id.as_str()).collect::<Vec<_>>(), ["b"]);
+    let later_teacher = Stored::default().events("a", "03-01", Format::Native, &[1]).fact(
+        "a",
+        "12-01",
+        Change::Taught,
+    );
+    assert_eq!(later_teacher.vectors(), "a 1:1/1");
+}

@@ -50,6 +50,9 @@ pub trait Store: Send + Sync {
     /// The zone in which days are counted, fixed when the store was created.
     fn zone(&self) -> Tz;
 
+    /// Called once by a daemon. It fails where the store cannot have a second one.
+    fn admit_daemon(&self) -> Result<()>;
+
     /// Saves events, facts, rejects and positions together, durably. Repeating it changes no count.
     async fn commit(&self, commit: Arc<Commit>) -> Result<Receipt>;
     async fn positions(&self) -> Result<Vec<Position>>;
@@ -64,6 +67,10 @@ pub trait Store: Send + Sync {
     /// Leaves out the days after `until`, which only saves reading them.
     async fn course_data(&self, course: Course, until: NaiveDate) -> Result<CourseData>;
     async fn day_sets(&self, keys: Vec<DayKey>) -> Result<HashMap<DayKey, DaySet>>;
+
+    /// When a reference table, or a day before yesterday, last changed. Results made before then
+    /// may rest on half the data.
+    async fn last_revision(&self) -> Result<Option<DateTime<Utc>>>;
 
     /// Asks for each course to be analysed, unless it already was for this slot or a later one.
     async fn enqueue_jobs(&self, courses: Vec<CourseId>, slot: DateTime<Utc>) -> Result<()>;

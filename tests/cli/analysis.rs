@@ -107,3 +107,21 @@ fn the_demo_finds_the_planted_weeks_and_leaves_the_real_store_alone() {
             && !space.path("real.db").exists()
     );
 }
+
+#[test]
+fn a_look_at_the_past_never_replaces_the_current_flags() {
+    let space = Workspace::new();
+    let today = chrono::Utc::now().date_naive();
+    let day = |offset| today + chrono::TimeDelta::days(offset);
+    space.import("courses", &format!("course,module,start,end\nC,M,{},{}", day(-31), day(30)));
+    assert_eq!(space.json("analyse")["courses"][0]["published"], true);
+    assert_eq!(
+        space.json(&format!("analyse --as-of {}", day(-14)))["courses"][0]["published"],
+        false
+    );
+    space.fails(
+        &format!("serve --listen 127.0.0.1:0 --as-of {}", day(-14)),
+        2,
+        "would replace the current flags of C",
+    );
+}

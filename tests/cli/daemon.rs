@@ -34,9 +34,8 @@ fn results_are_scraped_openly_and_read_only_after_signing_in() {
 }
 
 #[test]
-fn each_slot_of_the_schedule_takes_in_what_was_imported_meanwhile() {
+fn an_import_beside_the_daemon_is_analysed_without_waiting_for_the_schedule() {
     let (space, _, running) = simulated("native");
-    let space = space.with("SCHEDULE", "* * * * * * Asia/Kolkata");
     let daemon = space.serve(&format!("--as-of {AS_OF}"));
     daemon.until_metric("weekwise_course_week", &[&running], 8.0);
     let before = daemon.metric("weekwise_course_students", &[&running]).unwrap();
@@ -50,6 +49,17 @@ fn each_slot_of_the_schedule_takes_in_what_was_imported_meanwhile() {
     );
     space.run("import events left.jsonl");
     daemon.until_metric("weekwise_course_students", &[&running], before - 1.0);
+    space.fails("serve --listen 127.0.0.1:0", 1, "another daemon is running");
+}
+
+#[test]
+fn each_slot_of_the_schedule_runs_a_cycle() {
+    let space = Workspace::new().with("SCHEDULE", "* * * * * * Asia/Kolkata");
+    space.import("courses", COURSES);
+    let daemon = space.serve("--as-of 2026-04-01");
+    daemon.until("three cycles", || {
+        daemon.metric("weekwise_analyses_total", &["unscored"]) >= Some(3.0)
+    });
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod daemon;
+mod flags;
 mod imports;
 #[path = "../support/mod.rs"]
 mod support;
@@ -17,11 +18,15 @@ fn simulated(format: &str) -> (Workspace, String, String) {
     space.run(&format!(
         "simulate --out . --modules 1 --terms 1 --students 150 --as-of {AS_OF} --format {format}"
     ));
+    import_simulated(&space, format);
+    let courses = space.read("courses.csv");
+    let id = |row| courses.lines().nth(row).unwrap().split(',').next().unwrap().to_owned();
+    (space, id(1), id(2))
+}
+
+fn import_simulated(space: &Workspace, format: &str) {
     space.run(&format!("import events --format {format} events.jsonl"));
     for table in ["courses", "roster", "assessments", "marks", "outcomes"] {
         space.run(&format!("import {table} {table}.csv"));
     }
-    let courses = space.read("courses.csv");
-    let id = |row| courses.lines().nth(row).unwrap().split(',').next().unwrap().to_owned();
-    (space, id(1), id(2))
 }

@@ -41,6 +41,7 @@ impl Workspace {
         self.with("ANALYSIS_RUNS", 3)
             .with("ANALYSIS_EVALUATIONS", 60)
             .with("ANALYSIS_OUTER_FOLDS", 2)
+            .with("ANALYSIS_FLAG_RUNS", 1)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -7,6 +7,8 @@ use super::Chunk;
 use crate::decode::{Decoder, MAX_RECORD_BYTES};
 use crate::ingest::{Batch, Origin};
 
+/// Well past what the decoder accepts.
+const MAX_DEPTH: usize = 1024;
 const GROUP_BYTES: usize = 1 << 20;
 
 /// Objects, each with the line it starts on.
@@ -18,7 +20,10 @@ struct Scanner {
     lines_passed: u64,
     start_line: u64,
     record: Vec<u8>,
-    depth: usize,
+    /// The opening bracket of each object and array that the scan is inside.
+    open: Vec<u8>,
+    /// The last byte outside a string that was not white space.
+    last_sign: u8,
     in_string: bool,
     is_escaped: bool,
 }
@@ -35,8 +40,12 @@ pub(super) fn groups(mut input: impl BufRead) -> impl Iterator<Item = io::Result
         while num_scanned < GROUP_BYTES && ending.is_none() {
             match input.fill_buf() {
                 Ok([]) => {
+                    let cut_short = io::Error::other(format!(
+                        "the object on line {} never ends",
+                        scanner.start_line
+                    ));
+                    ending = Some((!scanner.open.is_empty()).then_some(cut_short));
                     scanner.end_record(&mut group);
-                    ending = Some(None);
                 }
                 Ok(bytes) => {
                     let length = bytes.len();
@@ -58,7 +67,15 @@ impl Scanner {
             // No string spans lines, so a lost quote spoils no more than its own.
             self.in_string = false;
         }
-        if self.depth == 0 && !self.in_string {
+        // Where a key belongs, a brace can only start the record after one that wasn't closed.
+        if byte == b'{'
+            && !self.in_string
+            && self.open.last() == Some(&b'{')
+            && self.last_sign != b':'
+        {
+            self.open.clear();
+        }
+        if self.open.is_empty() && !self.in_string {
             let is_separator = matches!(byte, b'[' | b']' | b',') || byte.is_ascii_whitespace();
             if is_separator || byte == b'{' {
                 self.end_record(group);
@@ -78,9 +95,16 @@ impl Scanner {
             _ if self.is_escaped => self.is_escaped = false,
             b'\\' if self.in_string => self.is_escaped = true,
             b'"' => self.in_string = !self.in_string,
-            b'{' if !self.in_string => self.depth += 1,
-            b'}' if !self.in_string => self.depth = self.depth.saturating_sub(1),
+            _ if self.in_string => {}
+            b'{' | b'[' if self.open.len() < MAX_DEPTH => self.open.push(byte),
+            b']' => drop(self.open.pop_if(|open| *open == b'[')),
+            b'}' => {
+                self.open.truncate(self.open.iter().rposition(|open| *open == b'{').unwrap_or(0))
+            }
             _ => {}
+        }
+        if !self.in_string && !byte.is_ascii_whitespace() {
+            self.last_sign = byte;
         }
     }
 

@@ -52,6 +52,11 @@ pub(super) fn numbered(bytes: &[u8], first_line: u64) -> impl Iterator<Item = (u
 }
 
 impl Block {
+    /// Only a file's last line can lack its end.
+    pub fn is_unterminated(&self) -> bool {
+        !matches!(self.bytes.last(), Some(b'\n' | b'\r'))
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = (u64, &[u8])> {
         numbered(&self.bytes, self.first_line)
     }

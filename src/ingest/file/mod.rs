@@ -6,6 +6,7 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::sync::{Mutex, PoisonError};
 
@@ -17,11 +18,12 @@ use tokio::runtime::Handle;
 
 use super::{Batch, Buffer, MAX_LISTED_REJECTS, Origin, Ticket};
 use crate::decode::Decoder;
-use crate::domain::Tally;
+use crate::domain::{CourseId, Tally};
 use crate::store::Reject;
 
 /// How much of a file is looked at to tell its layout.
 const HEAD_BYTES: u64 = 64 << 10;
+const MAX_NOTED_COURSES: usize = 10_000;
 /// Records in a batch, where a source makes them one by one.
 pub const BATCH_RECORDS: usize = 8192;
 
@@ -40,6 +42,8 @@ pub struct Fed {
     pub tally: Tally,
     /// The first rejects, in order of place.
     pub rejects: Vec<Reject>,
+    /// The first courses that events named.
+    pub courses: BTreeSet<CourseId>,
 }
 
 /// Records that have been cut from the input but not yet decoded.
@@ -56,10 +60,16 @@ impl Feed {
     pub fn send(&self, batch: Batch) -> Result<()> {
         self.runtime.block_on(self.buffer.room())?;
         let (tally, rejects) = (batch.tally().clone(), batch.rejects().to_vec());
+        let courses: foldhash::HashSet<&CourseId> =
+            batch.events.iter().map(|event| &event.course).collect();
+        let courses: Vec<CourseId> = courses.into_iter().cloned().collect();
         let ticket = self.buffer.push(batch);
         let mut fed = self.fed.lock().unwrap_or_else(PoisonError::into_inner);
         fed.last_ticket = fed.last_ticket.max(ticket);
         fed.tally += &tally;
+        if fed.courses.len() < MAX_NOTED_COURSES {
+            fed.courses.extend(courses);
+        }
         if !rejects.is_empty() {
             fed.rejects.extend(rejects);
             fed.rejects.sort_by(|a, b| (&a.source, a.number).cmp(&(&b.source, b.number)));
@@ -137,6 +147,7 @@ impl Layout {
             [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']', ..]) => {
                 Layout::Documents
             }
+            _ if lines.clone().next() == Some(b"{") => Layout::Documents,
             _ if lines.clone().any(|line| matches!(line, [b'{', .., b'}'])) => Layout::Lines,
             [b'{', ..] => Layout::Documents,
             _ if lines.any(|line| line.starts_with(b"{")) => Layout::Lines,

@@ -1,5 +1,4 @@
-//! CSV, with a record on each line. No field that we read holds a line end, and reading by lines
-//! keeps one stray quote from swallowing every row after it.
+//! CSV. It is read line by line, so that one stray quote cannot swallow every row after it.
 
 use std::io::Read;
 
@@ -12,6 +11,8 @@ use crate::ingest::{Batch, Origin};
 use crate::tables::Occurrences;
 
 const MAX_COLUMNS: usize = 1024;
+/// A quote that is still open after this many lines is a stray one.
+const MAX_ROW_LINES: usize = 50;
 
 pub(super) struct Header {
     /// Anything above it is a title.
@@ -36,7 +37,8 @@ impl Header {
                 let name = |cell| {
                     String::from_utf8_lossy(cell).trim_matches([' ', '"', '\u{a0}']).to_lowercase()
                 };
-                let names: Vec<String> = splitter.split(text).ok()?.into_iter().map(name).collect();
+                let names: Vec<String> =
+                    splitter.split(text).ok()??.into_iter().map(name).collect();
                 let has_keys =
                     format.key_columns().iter().all(|key| names.iter().any(|it| it == key));
                 has_keys.then_some(Self { line, delimiter: *delimiter, names })
@@ -67,28 +69,92 @@ pub(super) fn read(
     origin: &Origin,
     feed: &Feed,
 ) -> Result<()> {
-    let mut splitter = Splitter::new(header.delimiter);
-    let mut occurrences = Occurrences::default();
+    let mut rows = Rows {
+        header,
+        decoder,
+        origin,
+        splitter: Splitter::new(header.delimiter),
+        occurrences: Occurrences::default(),
+        unfinished: Vec::new(),
+        may_be_cut: false,
+        batch: Batch::new(decoder.format.into()),
+    };
     for block in lines::blocks(input) {
-        let mut batch = Batch::new(decoder.format.into());
-        for (line, text) in block?.lines().filter(|(line, _)| *line > header.line) {
-            let mut record = match splitter.split(text) {
-                Ok(cells)
-                    if cells.iter().all(|cell| is_blank(cell)) || header.is_repeated_in(&cells) =>
-                {
-                    continue;
-                }
-                Ok(cells) => header.decode(&cells, decoder),
-                Err(unreadable) => Err(unreadable),
-            };
-            if let Ok(Decoded::Event { event, has_id: false, .. }) = &mut record {
-                event.fingerprint = occurrences.number(event.fingerprint);
-            }
-            batch.add(origin, line, record);
-        }
-        feed.send(batch)?;
+        let block = block?;
+        rows.may_be_cut = block.is_unterminated();
+        block
+            .lines()
+            .filter(|(line, _)| *line > header.line)
+            .for_each(|(line, text)| rows.take(line, text));
+        feed.send(std::mem::replace(&mut rows.batch, Batch::new(decoder.format.into())))?;
     }
-    Ok(())
+    while !rows.unfinished.is_empty() {
+        rows.give_up();
+    }
+    feed.send(rows.batch)
+}
+
+struct Rows<'a> {
+    header: &'a Header,
+    decoder: &'a Decoder,
+    origin: &'a Origin,
+    splitter: Splitter,
+    occurrences: Occurrences,
+    /// The lines of a row whose quoted cell has not closed yet.
+    unfinished: Vec<(u64, Vec<u8>)>,
+    /// Whether the line in hand is the file's last, and has no end.
+    may_be_cut: bool,
+    batch: Batch,
+}
+
+impl Rows<'_> {
+    fn take(&mut self, line: u64, text: &[u8]) {
+        let earlier: Vec<&[u8]> = self.unfinished.iter().map(|(_, text)| text.as_slice()).collect();
+        let joined =
+            (!earlier.is_empty()).then(|| [earlier.join(&b'\n').as_slice(), text].join(&b'\n'));
+        let num_columns = self.header.names.len();
+        let mut record = match self.splitter.split(joined.as_deref().unwrap_or(text)) {
+            Ok(Some(cells)) if joined.is_none() || cells.len() == num_columns => {
+                if cells.iter().all(|cell| is_blank(cell)) || self.header.is_repeated_in(&cells) {
+                    return;
+                }
+                if self.may_be_cut && cells.len() < num_columns {
+                    Err(Unreadable::malformed(
+                        "it has too few cells and no line end, so the file looks cut off",
+                    ))
+                } else {
+                    self.header.decode(&cells, self.decoder)
+                }
+            }
+            Err(unreadable) if joined.is_none() => Err(unreadable),
+            split => {
+                let can_go_on = matches!(split, Ok(None)) && self.unfinished.len() < MAX_ROW_LINES;
+                self.unfinished.push((line, text.to_owned()));
+                if !can_go_on {
+                    self.give_up();
+                }
+                return;
+            }
+        };
+        if let Ok(Decoded::Event { event, has_id: false, .. }) = &mut record {
+            event.fingerprint = self.occurrences.number(event.fingerprint);
+        }
+        let first_line = self.unfinished.drain(..).next().map_or(line, |(first, _)| first);
+        self.batch.add(self.origin, first_line, record);
+    }
+
+    /// Rejects the line that opened the quote, and reads those after it as rows of their own.
+    fn give_up(&mut self) {
+        let mut lines = std::mem::take(&mut self.unfinished).into_iter();
+        if let Some((line, _)) = lines.next() {
+            self.batch.add(
+                self.origin,
+                line,
+                Err(Unreadable::malformed("a quote in it is never closed")),
+            );
+        }
+        lines.for_each(|(line, text)| self.take(line, &text));
+    }
 }
 
 impl Splitter {
@@ -98,22 +164,24 @@ impl Splitter {
         Self { parser, text: Vec::new(), ends: vec![0; MAX_COLUMNS] }
     }
 
-    fn split(&mut self, line: &[u8]) -> Result<Vec<&[u8]>, Unreadable> {
-        if line.len() > MAX_RECORD_BYTES {
+    /// `None` if the text ends inside quotes.
+    fn split(&mut self, row: &[u8]) -> Result<Option<Vec<&[u8]>>, Unreadable> {
+        if row.len() > MAX_RECORD_BYTES {
             return Err(Unreadable::too_large());
         }
         self.parser.reset();
-        self.text.resize(line.len() + 1, 0);
-        let (_, _, written, ended) = self.parser.read_record(line, &mut self.text, &mut self.ends);
-        // The empty input tells the parser that the line is over, even inside quotes.
+        self.text.resize(row.len() + 2, 0);
+        let (_, _, written, ended) = self.parser.read_record(row, &mut self.text, &mut self.ends);
         let (result, _, _, last) =
-            self.parser.read_record(b"", &mut self.text[written..], &mut self.ends[ended..]);
-        if result != ReadRecordResult::Record {
-            return Err(Unreadable::malformed(format!("it has over {MAX_COLUMNS} cells")));
+            self.parser.read_record(b"\n", &mut self.text[written..], &mut self.ends[ended..]);
+        match result {
+            ReadRecordResult::Record => {}
+            ReadRecordResult::InputEmpty => return Ok(None),
+            _ => return Err(Unreadable::malformed(format!("it has over {MAX_COLUMNS} cells"))),
         }
         let ends = &self.ends[..ended + last];
         let starts = [0].into_iter().chain(ends.iter().copied());
-        Ok(starts.zip(ends).map(|(start, &end)| &self.text[start..end]).collect())
+        Ok(Some(starts.zip(ends).map(|(start, &end)| &self.text[start..end]).collect()))
     }
 }
 

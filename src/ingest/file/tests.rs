@@ -68,6 +68,8 @@ fn every_layout_of_the_same_events_is_the_same_events() {
         format!("[\n{A},\n{B}\n]\n").into_bytes(),
         format!("{}\n{}", indented(A), indented(B)).into_bytes(),
         [gzip(format!("{A}\n").as_bytes()), gzip(B.as_bytes())].concat(),
+        format!("{{\n\"tags\": [\n{{\"k\": 1}}\n],{}\n{}", &A[1..], indented(B)).into_bytes(),
+        table.replace("course,", "note,course,").replace(",C,", ",\"one\r\ntwo\",C,").into_bytes(),
         table.into(),
         format!(
             "Export\r\r{}",
@@ -105,9 +107,14 @@ fn a_bad_record_costs_only_itself_and_is_placed() {
     };
     check(format!("[INFO] started\n{{\"student\":\n{A}\n\n[1]\n{B}"), &[1, 2, 5]);
     check(format!("[\n{A},\n{{\"student\": oops}},\n7,\n{B},\n{{\"stud"), &[3, 4, 6]);
+    check(format!("[\n{},\n{A},\n{{\"a\":[1}},\n{B}]", &A[..A.len() - 1]), &[2, 4]);
+    check(
+        "student,course,time,kind\n1,C,2026-03-02\n2,C,2026-03-02,quiz\n3,C,2026-03-02".into(),
+        &[4],
+    );
     check(format!("{A}\n{}\n{B}", "x".repeat(3 * MAX_RECORD_BYTES)), &[2]);
     check(
-        "student,course,time\n1,C,2026-03-02\n\"2,C,2026-03-02\n3,C,2026-03-02,9\n4,C,2026-03-02"
+        "student,course,time\n1,C,2026-03-02\n\"2,C,2026-03-02\n3,C,2026-03-02,9\n4,C,2026-03-02\n"
             .into(),
         &[3, 4],
     );

@@ -9,9 +9,8 @@ use rdkafka::error::KafkaError;
 use rdkafka::types::{RDKafkaErrorCode, RDKafkaRespErr};
 use rdkafka::{ClientContext, Offset, Statistics, TopicPartitionList};
 
-use super::start::{Start, decide};
+use super::start::{self, Start, decide};
 use super::{PATIENCE, Source};
-use crate::domain::Format;
 use crate::ingest::Origin;
 use crate::kafka::topic_id;
 use crate::store::Position;
@@ -62,8 +61,7 @@ impl Context {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// What a position in `topic` is valid for, or `None` if there is no such topic. Records that
-    /// were rejected under a wrong format get a second reading once it is put right.
+    /// What a position in `topic` is valid for, or `None` if there is no such topic.
     pub fn generation(&self, consumer: &Consumer, topic: &str) -> Result<Option<String>> {
         let id = topic_id(consumer.client(), topic, PATIENCE).map_err(|error| {
             let brokers = self.source.client.get("bootstrap.servers").unwrap_or_default();
@@ -72,7 +70,7 @@ impl Context {
             error.context(format!("cannot reach Kafka at {brokers}{detail}"))
         })?;
         let decoder = &self.source.decoders[topic];
-        Ok(id.map(|id| format!("{id} {} {}", Format::from(decoder.format), decoder.site.as_str())))
+        Ok(id.map(|id| start::generation(&id, decoder.format.into(), &decoder.site)))
     }
 
     /// Every partition gets an explicit offset: an unset one would fall back on the group's.
@@ -170,6 +168,8 @@ impl Context {
     /// next owner reads them again from the stored position.
     fn revoke(&self, consumer: &Consumer, revoked: &TopicPartitionList) -> Result<()> {
         let mut state = self.state();
+        // An assignment always follows, if only an empty one.
+        state.has_joined = false;
         let mut held = TopicPartitionList::new();
         for element in revoked.elements() {
             let cursors = state.cursors.get_mut(element.topic());

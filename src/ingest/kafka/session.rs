@@ -300,6 +300,11 @@ fn tolerate(error: KafkaError) -> Result<()> {
         KafkaError::MessageConsumption(AutoOffsetReset) => {
             bail!("a position is out of its partition's range")
         }
+        KafkaError::MessageConsumptionFatal(FencedInstanceId | Fatal) => {
+            bail!(
+                "the group has put this consumer out; if another store uses the same kafka.group, give each its own"
+            )
+        }
         error => Err(error.into()),
     }
 }

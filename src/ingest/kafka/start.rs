@@ -1,6 +1,7 @@
 //! Where to start reading a partition. A pure decision, so that every case can be tested.
 
 use crate::config::OnGap;
+use crate::domain::{Format, Site};
 use crate::store::Position;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -15,6 +16,11 @@ pub(super) enum Start {
     AfterGap(i64),
 }
 
+/// Records that were rejected under a wrong format get a second reading once it is put right.
+pub(super) fn generation(topic_id: &str, format: Format, site: &Site) -> String {
+    format!("{topic_id} {format} {}", site.as_str())
+}
+
 /// `low` and `high` are the partition's first and next offsets.
 pub(super) fn decide(
     stored: Option<&Position>,
@@ -24,10 +30,13 @@ pub(super) fn decide(
 ) -> Result<Start, String> {
     let Some(stored) = stored else { return Ok(Start::New) };
     let next = stored.next;
-    if stored.generation != generation {
-        return Ok(Start::Reread("the topic was re-created, or its format or site has changed"));
+    if stored.generation.split(' ').next() != generation.split(' ').next() {
+        return Ok(Start::Reread("the topic was re-created"));
     }
     match on_gap {
+        _ if next >= low && stored.generation != generation => {
+            Ok(Start::Reread("the topic's format or site has changed"))
+        }
         _ if (low..=high).contains(&next) => Ok(Start::Continue(next)),
         OnGap::Resume if next < low => Ok(Start::AfterGap(low - next)),
         OnGap::Resume => Ok(Start::Reread("the partition was truncated")),
@@ -61,6 +70,12 @@ mod tests {
     #[test]
     fn a_re_created_topic_is_read_again_even_if_it_has_outgrown_the_position() {
         assert!(matches!(start("b", (0, 99), OnGap::Stop), Ok(Start::Reread(_))));
+    }
+
+    #[test]
+    fn a_new_format_reads_the_topic_again_but_hides_no_gap() {
+        assert!(matches!(start("a native ", (0, 20), OnGap::Stop), Ok(Start::Reread(_))));
+        assert!(start("a native ", (15, 20), OnGap::Stop).is_err());
     }
 
     #[test]

@@ -33,12 +33,7 @@ impl Connections {
         if !path.exists() {
             OpenOptions::new().create(true).append(true).mode(0o600).open(path)?;
         }
-        let writer = connect(path)?;
-        writer.execute_batch(
-            "PRAGMA page_size = 8192; PRAGMA cache_size = -32768; PRAGMA synchronous = FULL;
-             PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 134217728;",
-        )?;
-        switch_to_wal(&writer)?;
+        let writer = connect_writer(path).map_err(|error| explain(error, "open", path))?;
         Ok(Self {
             path: path.to_owned(),
             writer: Arc::new(tokio::sync::Mutex::new(writer)),
@@ -59,7 +54,7 @@ impl Connections {
             transaction.commit()?;
             Ok(value)
         });
-        written.await?.map_err(|error| self.explain(error, "write to"))
+        written.await?.map_err(|error| explain(error, "write to", &self.path))
     }
 
     /// Runs `work` on one snapshot, without waiting for the writer.
@@ -78,28 +73,43 @@ impl Connections {
             pool().push(reader);
             value
         });
-        read.await?.map_err(|error| self.explain(error, "read"))
+        read.await?.map_err(|error| explain(error, "read", &self.path))
     }
 
-    fn explain(&self, error: anyhow::Error, action: &str) -> anyhow::Error {
-        let path = self.path.display();
-        let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-        match code {
-            Some(ErrorCode::DiskFull) => anyhow::anyhow!(
-                "cannot {action} the store {path}: the disk is full; what was committed is safe, so free some space"
-            ),
-            Some(ErrorCode::SystemIoFailure) => anyhow::anyhow!(
-                "cannot {action} the store {path}: the disk refused; check its free space, quota and health"
-            ),
-            Some(_) => anyhow::anyhow!("cannot {action} the store {path}: {error}"),
-            None => error,
-        }
+    pub fn path(&self) -> &Path {
+        &self.path
     }
+}
+
+fn explain(error: anyhow::Error, action: &str, path: &Path) -> anyhow::Error {
+    let path = path.display();
+    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    match code {
+        Some(ErrorCode::DiskFull) => anyhow::anyhow!(
+            "cannot {action} {path}: the disk is full; what was committed is safe, so free some space"
+        ),
+        Some(ErrorCode::SystemIoFailure) => anyhow::anyhow!(
+            "cannot {action} {path}: the disk refused; check its free space, quota and health"
+        ),
+        Some(_) => anyhow::anyhow!("cannot {action} {path}: {error}"),
+        None => error,
+    }
+}
+
+fn connect_writer(path: &Path) -> Result<Connection> {
+    let writer = connect(path)?;
+    writer.execute_batch(
+        "PRAGMA page_size = 8192; PRAGMA cache_size = -32768; PRAGMA synchronous = FULL;
+         PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 134217728;",
+    )?;
+    switch_to_wal(&writer)?;
+    Ok(writer)
 }
 
 fn connect(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut connection = Connection::open_with_flags(path, flags)?;
+    // To SQLite, some relative names, such as `:memory:`, are not files.
+    let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
     // SQLite's own handler backs off to 100 ms, and would keep missing a busy importer's gaps.
     connection.busy_handler(Some(|polls| {
         std::thread::sleep(BUSY_POLL);

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use chrono::NaiveDate;
 use rusqlite::{CachedStatement, Transaction, params};
 
+use super::results::note_revision;
 use crate::domain::{Course, DayKey, DaySet, DayTotals, Fact, Format};
 use crate::store::commit::{account_for_events, account_for_fact};
 use crate::store::{Commit, MAX_REJECTS, Position, Receipt, Reject, Span, StoredFact};
@@ -13,8 +14,13 @@ use crate::store::{Commit, MAX_REJECTS, Position, Receipt, Reject, Span, StoredF
 const SELECT_SET: &str =
     "SELECT entries FROM days WHERE day = ? AND course = ? AND student = ? AND format = ?";
 
-pub(super) fn commit(store: &Transaction<'_>, commit: &Commit) -> Result<Receipt> {
+pub(super) fn commit(
+    store: &Transaction<'_>,
+    commit: &Commit,
+    settled_before: NaiveDate,
+) -> Result<Receipt> {
     let mut receipt = commit.receipt.clone();
+    let mut is_revision = false;
     let mut select = store.prepare_cached(SELECT_SET)?;
     let mut replace = store.prepare_cached("REPLACE INTO days VALUES (?, ?, ?, ?, ?, ?)")?;
     for (key, entries) in &commit.days {
@@ -22,6 +28,7 @@ pub(super) fn commit(store: &Transaction<'_>, commit: &Commit) -> Result<Receipt
         let union = set.add(entries);
         account_for_events(&mut receipt, key.format, union);
         if union.has_changed {
+            is_revision |= key.day < settled_before;
             let (day, course, student, format) = key_columns(key);
             replace.execute((
                 day,
@@ -39,6 +46,10 @@ pub(super) fn commit(store: &Transaction<'_>, commit: &Commit) -> Result<Receipt
         let StoredFact { course, student, microsecond, change, assessment, mark } = fact.into();
         let inserted = insert.execute((course, student, microsecond, change, assessment, mark))?;
         account_for_fact(&mut receipt, *format, inserted > 0);
+        is_revision |= inserted > 0 && fact.time.date_naive() < settled_before;
+    }
+    if is_revision {
+        note_revision(store)?;
     }
     save_rejects(store, &commit.rejects)?;
     advance_positions(store, &commit.spans)?;

@@ -8,12 +8,13 @@ mod results;
 mod rows;
 
 use std::collections::{HashMap, HashSet};
+use std::fs::{File, TryLockError};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
-use chrono::{DateTime, NaiveDate, Utc};
+use chrono::{DateTime, Days, NaiveDate, Utc};
 use chrono_tz::Tz;
 use rusqlite::OptionalExtension;
 
@@ -22,11 +23,12 @@ use super::{
     Commit, CourseData, CourseStatus, IfMissing, Job, KEEP_UNUSED, Message, MissingStudents,
     Position, Receipt, Store, Verdict,
 };
-use crate::domain::{Course, CourseId, DayKey, DaySet, ReferenceTables};
+use crate::domain::{Course, CourseId, DayKey, DaySet, ReferenceTables, local_day};
 
 pub(super) struct Sqlite {
     connections: Connections,
     zone: Tz,
+    daemon_lock: OnceLock<File>,
 }
 
 impl Sqlite {
@@ -43,9 +45,9 @@ impl Sqlite {
                 Some(zone) => zone,
                 None => connections.write(move |store| migrate::migrate(store, zone)).await?,
             };
-            anyhow::Ok(Self { connections, zone })
+            anyhow::Ok(Self { connections, zone, daemon_lock: OnceLock::new() })
         };
-        opening.await.with_context(|| format!("cannot open the store {}", path.display()))
+        opening.await.with_context(|| format!("the store {} cannot be used", path.display()))
     }
 }
 
@@ -55,8 +57,23 @@ impl Store for Sqlite {
         self.zone
     }
 
+    fn admit_daemon(&self) -> Result<()> {
+        let path = self.connections.path();
+        // Closing a second handle on the store itself would drop SQLite's own locks.
+        let lock = File::create(path.with_added_extension("lock"))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                bail!("another daemon is running on {}", path.display())
+            }
+            locked => locked?,
+        }
+        self.daemon_lock.get_or_init(|| lock);
+        Ok(())
+    }
+
     async fn commit(&self, commit: Arc<Commit>) -> Result<Receipt> {
-        self.connections.write(move |store| events::commit(store, &commit)).await
+        let settled_before = local_day(Utc::now(), self.zone) - Days::new(1);
+        self.connections.write(move |store| events::commit(store, &commit, settled_before)).await
     }
 
     async fn positions(&self) -> Result<Vec<Position>> {
@@ -96,6 +113,10 @@ impl Store for Sqlite {
 
     async fn day_sets(&self, keys: Vec<DayKey>) -> Result<HashMap<DayKey, DaySet>> {
         self.connections.read(move |store| events::day_sets(store, keys)).await
+    }
+
+    async fn last_revision(&self) -> Result<Option<DateTime<Utc>>> {
+        self.connections.read(results::last_revision).await
     }
 
     async fn enqueue_jobs(&self, courses: Vec<CourseId>, slot: DateTime<Utc>) -> Result<()> {

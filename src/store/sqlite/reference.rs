@@ -6,6 +6,7 @@ use anyhow::Result;
 use rusqlite::{Transaction, params};
 use serde_json::to_string as json;
 
+use super::results::note_revision;
 use super::rows::{from_json, id, select};
 use crate::domain::{
     Assessment, Calendar, Course, CourseId, CourseRecords, FinalResult, MarkRow, Outcome,
@@ -62,7 +63,7 @@ pub(super) fn replace(
         let result = outcome.result.map(FinalResult::name);
         insert.execute((course.as_str(), student.as_str(), outcome.mark, result))?;
     }
-    Ok(())
+    note_revision(store)
 }
 
 pub(super) fn courses(store: &Transaction<'_>) -> Result<Vec<Course>> {

@@ -12,6 +12,16 @@ use crate::store::{
     Verdict,
 };
 
+pub(super) fn note_revision(store: &Transaction<'_>) -> Result<()> {
+    store.execute("REPLACE INTO settings VALUES ('revised', ?)", [Utc::now()])?;
+    Ok(())
+}
+
+pub(super) fn last_revision(store: &Transaction<'_>) -> Result<Option<DateTime<Utc>>> {
+    let sql = "SELECT value FROM settings WHERE name = 'revised'";
+    Ok(store.query_one(sql, [], |row| row.get(0)).optional()?)
+}
+
 /// A running job keeps its lease, so a schedule faster than the work cannot start it twice.
 pub(super) fn enqueue_jobs(
     store: &Transaction<'_>,
