@@ -139,5 +139,9 @@ fn a_backtest_measures_the_live_flags_and_writes_a_card() {
         .flat_map(|a| passed.iter().map(move |b| f64::from(a > b) + f64::from(a == b) / 2.0))
         .sum();
     let auc = wins / (failed.len() * passed.len()) as f64;
-    assert!(auc > week["baselines"][1]["auc"].as_f64().unwrap() && (week["auc"].as_f64().unwrap() - auc).abs() < 1e-9, "{auc} {week}");
+    assert!(
+        auc > week["baselines"][1]["auc"].as_f64().unwrap()
+            && (week["auc"].as_f64().unwrap() - auc).abs() < 1e-9,
+        "{auc} {week}"
+    );
 }

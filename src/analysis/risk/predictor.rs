@@ -48,7 +48,7 @@ pub struct ModelFacts {
     pub weeks: Vec<Week>,
     pub attributes: Vec<String>,
     pub outliers_dropped: usize,
-    /// On past students whom neither the search nor the model saw.
+    /// On past students whom neither the search nor the model saw: the module's own, if it has some.
     pub held_out_auc: f64,
     pub standings: Vec<Entry>,
 }
@@ -65,6 +65,7 @@ pub(super) struct Predictor {
     layout: Layout,
     winner: Winner,
     intercept: f64,
+    held_out_auc: f64,
 }
 
 impl Predictor {
@@ -98,7 +99,9 @@ impl Predictor {
                 .to_owned());
         }
         // Modules differ in their pass rates far more than in what foretells a failure.
-        best.intercept = best.intercept_for(if has_enough(&own) { &own } else { &best.courses });
+        let judges = if has_enough(&own) { own } else { best.courses.clone() };
+        best.intercept = best.intercept_for(&judges);
+        best.held_out_auc = best.auc_on(&judges);
         Ok(best)
     }
 
@@ -145,7 +148,7 @@ impl Predictor {
             weeks: self.weeks(),
             attributes: self.layout.attribute_names(),
             outliers_dropped: self.winner.outliers_dropped,
-            held_out_auc: self.winner.auc,
+            held_out_auc: self.held_out_auc,
             standings: self.winner.standings.iter().map(entry).collect(),
         };
         let whose = if self.source == Source::Module { "of this module" } else { "of all modules" };
@@ -204,7 +207,14 @@ impl Predictor {
             course_sizes: courses.iter().map(|it| it.rows.len()).collect(),
         };
         let winner = bench.remember(&data, ("contest", &rules), || contest::hold(&data, &rules));
-        Ok(Self { source, courses: courses.to_vec(), layout, winner, intercept: 0.0 })
+        Ok(Self {
+            source,
+            courses: courses.to_vec(),
+            layout,
+            held_out_auc: winner.auc,
+            winner,
+            intercept: 0.0,
+        })
     }
 
     /// The held-out AUC on these courses, whether or not they were in the pool.

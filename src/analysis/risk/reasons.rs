@@ -11,7 +11,7 @@ const MAX_REASONS: usize = 3;
 /// A shorter absence is only the gap between one sitting and the next.
 const MIN_DAYS_ABSENT: f64 = 5.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Topic {
     Missed,
     Marks,
@@ -44,16 +44,26 @@ pub(super) fn explain(
     topics: impl Iterator<Item = Topic>,
     effect: impl Fn(Topic) -> Option<f64>,
 ) -> Vec<String> {
-    let reason = |topic| Some((sentence(topic, case, active_share)?, effect(topic)?));
-    let mut reasons: Vec<(String, f64)> = topics.filter_map(reason).collect();
-    reasons.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    let mut sentences: Vec<String> = Vec::new();
-    for (sentence, _) in reasons {
-        if sentences.len() < MAX_REASONS && !sentences.contains(&sentence) {
-            sentences.push(sentence);
-        }
-    }
-    sentences
+    let reason = |topic| Some((topic, sentence(topic, case, active_share)?, effect(topic)?));
+    let mut reasons: Vec<(Topic, String, f64)> = topics.filter_map(reason).collect();
+    reasons.sort_by(|a, b| b.2.total_cmp(&a.2));
+    // Several topics count the same activity, and a tutor needs to hear it only once.
+    let is_absent = is_absent(case);
+    let subject = |topic| match topic {
+        Topic::Missed | Topic::Marks | Topic::Lateness => topic,
+        _ if case.student.days.is_empty() => Topic::Absence,
+        Topic::Absence if is_absent => topic,
+        Topic::Absence | Topic::Recent => Topic::Overall,
+        Topic::Week(_) => Topic::Week(0),
+        _ => topic,
+    };
+    let mut said = std::collections::HashSet::new();
+    let distinct = reasons.into_iter().filter(|(topic, ..)| said.insert(subject(*topic)));
+    distinct.map(|(_, sentence, _)| sentence).take(MAX_REASONS).collect()
+}
+
+fn is_absent(case: &Case<'_>) -> bool {
+    case.absence.own >= MIN_DAYS_ABSENT && case.absence.own > case.absence.typical
 }
 
 /// What can truly be said against the student on a topic, if anything.
@@ -94,15 +104,11 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
         // Every way of counting activity says the same of someone who never came.
         _ if case.student.days.is_empty() => (case.absence.own > case.absence.typical)
             .then(|| format!("Never seen in this course; {}.", attendance(active_share))),
-        Topic::Absence
-            if case.absence.own >= MIN_DAYS_ABSENT && case.absence.own > case.absence.typical =>
-        {
-            Some(format!(
-                "Not seen for {}; {}.",
-                count(case.absence.own, "day"),
-                attendance(active_share)
-            ))
-        }
+        Topic::Absence if is_absent(case) => Some(format!(
+            "Not seen for {}; {}.",
+            count(case.absence.own, "day"),
+            attendance(active_share)
+        )),
         Topic::Absence => behind(case.recent_days[0]).map(active_days),
         Topic::Recent => {
             behind(case.recent_days[2]).or(behind(case.recent_days[1])).map(active_days)
@@ -128,7 +134,7 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
 fn missed(missed: &[Missed]) -> Option<String> {
     match missed {
         [] => None,
-        [Missed { assessment, due, handed_in_share }] => {
+        [Missed { assessment, due, handed_in_share, .. }] => {
             let due = due.map_or(String::new(), |due| format!(", due {}", due.format("%-d %b")));
             Some(format!(
                 "Has not handed in assessment {assessment}{due}; {} of the class has.",

@@ -18,6 +18,8 @@ const NEARLY_ALL: f64 = 0.7;
 const GRACE: TimeDelta = TimeDelta::days(7);
 /// Work due sooner than this after someone joined is not expected of them.
 const CATCHING_UP: TimeDelta = TimeDelta::days(7);
+/// The weight of a miss on the day of the deadline. It grows by a tenth a day.
+const FRESH_MISS_WEIGHT: f64 = 0.3;
 /// Fewer marks than this are no class to compare with.
 const MIN_MARKS: usize = 5;
 
@@ -37,6 +39,8 @@ pub(super) struct Missed {
     pub assessment: AssessmentId,
     pub due: Option<NaiveDate>,
     pub handed_in_share: f64,
+    /// Up to 1. Much of a class is a day or two late, so a fresh miss says less than an old one.
+    weight: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +72,8 @@ pub(super) fn records(class: &Class<'_>, assessments: &[Assessment]) -> Vec<Reco
 
 impl Record {
     pub fn missed_share(&self) -> f64 {
-        self.missed.len() as f64 / self.num_expected.max(1) as f64
+        self.missed.iter().fold(0.0, |sum, missed| sum + missed.weight)
+            / self.num_expected.max(1) as f64
     }
 
     pub fn late_share(&self) -> f64 {
@@ -131,7 +136,10 @@ fn add_hand_ins(
             }
             None if work.is_some_and(|work| work.mark().is_some()) => {}
             None if due <= seen_until || handed_in_share >= NEARLY_ALL => {
+                let days_overdue = (class.last_day - due).num_days() as f64;
+                let weight = (FRESH_MISS_WEIGHT + days_overdue / 10.0).min(1.0);
                 record.missed.push(Missed {
+                    weight,
                     assessment: id.clone(),
                     due: stated_due,
                     handed_in_share,
