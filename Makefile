@@ -20,6 +20,7 @@ lint:
 	cargo fmt --check
 	cargo clippy --locked --all-targets --test services -- -D warnings
 	shellcheck .ci/run
+	ruff check --quiet --select E,F,B,ANN,UP --line-length 100 benches
 
 bench:
 	cargo bench --locked

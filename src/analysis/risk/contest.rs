@@ -18,6 +18,9 @@ const MAX_SEARCH_ROWS: usize = 1_500;
 /// How much AUC a later entrant, a blend or dropping outliers must gain, for it not to be luck.
 const MARGIN: f64 = 0.005;
 const OUTLIER_SHARE: f64 = 0.02;
+/// The floor keeps the students' order even when the history says little.
+const MIN_SLOPE: f64 = 0.05;
+const MAX_SLOPE: f64 = 2.0;
 /// Keeps a sure leaf from giving infinite log-odds.
 const LEAST_PROBABILITY: f64 = 1e-3;
 
@@ -35,14 +38,21 @@ pub(super) struct Rules {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Winner {
     pub fitted: Fitted,
-    /// Turns the fitted log-odds into calibrated ones, up to an intercept.
-    pub slope: f64,
     /// Each entrant, or blend, with its held-out AUC.
     pub standings: Vec<(Vec<Learner>, f64)>,
     pub auc: f64,
     /// For each course, where it has both outcomes.
-    pub course_aucs: Vec<Option<f64>>,
+    pub trials: Vec<Option<Trial>>,
     pub outliers_dropped: usize,
+}
+
+/// How log-odds did in a course that was held out.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Trial {
+    pub auc: f64,
+    /// What they had to be multiplied by to be calibrated, given the course's own intercept.
+    pub slope: f64,
+    pub students: usize,
 }
 
 /// One learner, or the mean log-odds of several.
@@ -110,10 +120,9 @@ pub(super) fn hold(data: &Dataset, rules: &Rules) -> Winner {
     };
     Winner {
         fitted: Fitted::new(data, &team, choose_weeks(data, rules), outlier_share, rules),
-        slope: contest.slope(&scores),
         standings,
         auc,
-        course_aucs: contest.course_aucs(&scores),
+        trials: contest.trials(&scores),
         outliers_dropped: num_outliers(data, outlier_share),
     }
 }
@@ -157,10 +166,7 @@ impl Fitted {
                     data.with_columns(&Vec::from_iter(rules.first_week_column..columns.len()));
                 (learner, Member::WeeksTree(Tree::fit(&weeks, &c45::Options::default())))
             }
-            _ => (
-                learner,
-                Member::Other(learner.fit(&data, &tuning(data.num_rows(), rules.search.seed))),
-            ),
+            _ => (learner, Member::Other(learner.fit(&data, &tuning(data.num_rows(), rules)))),
         };
         Self { members: team.iter().map(member).collect(), week_columns, columns }
     }
@@ -189,25 +195,41 @@ impl Contest<'_> {
         scores
     }
 
-    fn course_aucs(&self, scores: &[f64]) -> Vec<Option<f64>> {
-        self.rules.courses().map(|rows| auc(&scores[rows.clone()], &self.at_risk[rows])).collect()
+    fn trials(&self, scores: &[f64]) -> Vec<Option<Trial>> {
+        self.rules
+            .courses()
+            .map(|rows| Trial::of(&scores[rows.clone()], &self.at_risk[rows]))
+            .collect()
     }
 
     /// Flags rank students within a course, so that is where they are judged.
     fn auc(&self, scores: &[f64]) -> f64 {
-        mean_auc(self.course_aucs(scores).into_iter().zip(self.rules.course_sizes.iter().copied()))
+        Trial::mean(self.trials(scores)).auc
+    }
+}
+
+impl Trial {
+    pub fn of(log_odds: &[f64], at_risk: &[bool]) -> Option<Self> {
+        let auc = auc(log_odds, at_risk)?;
+        let fit = Logistic::fit(&[log_odds.to_vec()], at_risk, &vec![1.0; at_risk.len()], 0.1);
+        Some(Self {
+            auc,
+            slope: fit.coefficients[0].clamp(0.0, MAX_SLOPE),
+            students: at_risk.len(),
+        })
     }
 
-    /// Each course gets an intercept of its own, so that their pass rates don't bend the slope.
-    fn slope(&self, scores: &[f64]) -> f64 {
-        let in_course = |rows: std::ops::Range<usize>| {
-            (0..scores.len()).map(|row| f64::from(rows.contains(&row))).collect()
+    /// Weighted by students. With none to go by, it is chance.
+    pub fn mean(trials: impl IntoIterator<Item = Option<Self>>) -> Self {
+        let trials: Vec<Self> = trials.into_iter().flatten().collect();
+        let students: usize = trials.iter().map(|it| it.students).sum();
+        if students == 0 {
+            return Self { auc: 0.5, slope: MIN_SLOPE, students };
+        }
+        let mean = |figure: fn(&Self) -> f64| {
+            trials.iter().map(|it| figure(it) * it.students as f64).sum::<f64>() / students as f64
         };
-        let columns: Vec<Vec<f64>> =
-            [scores.to_vec()].into_iter().chain(self.rules.courses().map(in_course)).collect();
-        // The floor keeps the students' order even when the history says little.
-        Logistic::fit(&columns, &self.at_risk, &self.data.weights, 0.1).coefficients[0]
-            .clamp(0.05, 3.0)
+        Self { auc: mean(|it| it.auc), slope: mean(|it| it.slope).max(MIN_SLOPE), students }
     }
 }
 
@@ -217,14 +239,6 @@ impl Rules {
             .iter()
             .scan(0, |start, size| Some(std::mem::replace(start, *start + size)..*start))
     }
-}
-
-/// The mean of the AUCs that exist, weighted by their students.
-pub(super) fn mean_auc(courses: impl Iterator<Item = (Option<f64>, usize)>) -> f64 {
-    let known = courses.filter_map(|(auc, size)| Some((auc? * size as f64, size as f64)));
-    let (sum, students) =
-        known.fold((0.0, 0.0), |(sum, all), (weighted, size)| (sum + weighted, all + size));
-    if students > 0.0 { sum / students } else { 0.5 }
 }
 
 /// Whole courses are held out. Where one course is nearly all there is, its students are.
@@ -261,12 +275,15 @@ fn num_outliers(data: &Dataset, share: f64) -> usize {
     (data.num_rows() as f64 * share) as usize
 }
 
-/// With hundreds of students and a noisy outcome, heavy regularisation wins.
-fn tuning(num_rows: usize, seed: u64) -> Tuning {
-    let min_leaf = (num_rows as f64 / 100.0).max(20.0);
+/// With hundreds of students and a noisy outcome, heavy regularisation wins. A fold's model is held
+/// back as much for each row as the final one, so that what calibrates one calibrates the other.
+fn tuning(num_rows: usize, rules: &Rules) -> Tuning {
+    let all_rows = rules.course_sizes.iter().sum::<usize>() as f64;
+    let part = num_rows as f64 / all_rows;
+    let min_leaf = (part * (all_rows / 100.0).max(20.0)).max(5.0);
     Tuning {
-        seed,
-        logistic_penalty: 80.0,
+        seed: rules.search.seed,
+        logistic_penalty: 80.0 * part,
         forest: ForestTuning { trees: 60, min_leaf, max_depth: 8 },
         boosting: BoostingTuning { rounds: 100, rate: 0.04, min_leaf, max_depth: 2 },
         ..Tuning::default()

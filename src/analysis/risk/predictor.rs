@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Basis;
-use super::contest::{self, Rules, Winner, mean_auc};
+use super::contest::{self, Rules, Trial, Winner};
 use super::evidence::{Case, Evidence};
 use super::history::{Examples, History, MIN_CLASS, has_enough, rows, usable};
 use super::inputs::{Layout, Values};
@@ -16,7 +16,6 @@ use crate::analysis::{Settings, Workbench};
 use crate::domain::{Band, CourseId, Flag, Week};
 use crate::learn::learners::Learner;
 use crate::learn::logistic::sigmoid;
-use crate::learn::stats::auc;
 use crate::learn::{Dataset, selector};
 
 /// Below this held-out AUC, the history has taught nothing.
@@ -64,8 +63,9 @@ pub(super) struct Predictor {
     courses: Vec<Arc<Examples>>,
     layout: Layout,
     winner: Winner,
+    /// On the courses that the model is calibrated for.
+    trial: Trial,
     intercept: f64,
-    held_out_auc: f64,
 }
 
 impl Predictor {
@@ -87,7 +87,9 @@ impl Predictor {
             train(Source::Module, &own)?
         } else {
             match rayon::join(|| train(Source::Pooled, &pooled), || train(Source::Module, &own)) {
-                (Ok(pooled), Ok(alone)) if alone.winner.auc > pooled.auc_on(&own) + OWN_MARGIN => {
+                (Ok(pooled), Ok(alone))
+                    if alone.winner.auc > pooled.trial_on(&own).auc + OWN_MARGIN =>
+                {
                     alone
                 }
                 (Err(_), Ok(alone)) => alone,
@@ -98,10 +100,10 @@ impl Predictor {
             return Err("nothing known by this week foretold the outcome in the finished courses"
                 .to_owned());
         }
-        // Modules differ in their pass rates far more than in what foretells a failure.
+        // Modules differ in their pass rates, and in how foreseeable a failure is.
         let judges = if has_enough(&own) { own } else { best.courses.clone() };
+        best.trial = best.trial_on(&judges);
         best.intercept = best.intercept_for(&judges);
-        best.held_out_auc = best.auc_on(&judges);
         Ok(best)
     }
 
@@ -148,12 +150,12 @@ impl Predictor {
             weeks: self.weeks(),
             attributes: self.layout.attribute_names(),
             outliers_dropped: self.winner.outliers_dropped,
-            held_out_auc: self.held_out_auc,
+            held_out_auc: self.trial.auc,
             standings: self.winner.standings.iter().map(entry).collect(),
         };
         let whose = if self.source == Source::Module { "of this module" } else { "of all modules" };
         let mut text = format!(
-            "The chance of failing or withdrawing, learned from {} in {} {whose}. On past students it had not seen, the model put one who did not pass above one who did {} of the time.",
+            "The chance of failing or withdrawing, learned from {} in {} {whose}. Tested on past students it had not seen, the model ranked one who did not pass as riskier than one who did {} of the time.",
             count(facts.students, "student"),
             count(facts.courses.len(), "finished course"),
             percent(facts.held_out_auc),
@@ -211,30 +213,26 @@ impl Predictor {
             source,
             courses: courses.to_vec(),
             layout,
-            held_out_auc: winner.auc,
+            trial: Trial::mean(winner.trials.clone()),
             winner,
             intercept: 0.0,
         })
     }
 
-    /// The held-out AUC on these courses, whether or not they were in the pool.
-    fn auc_on(&self, courses: &[Arc<Examples>]) -> f64 {
-        let course_auc = |examples: &Examples| match self
-            .courses
-            .iter()
-            .position(|it| it.course == examples.course)
-        {
-            Some(index) => self.winner.course_aucs[index],
-            None => {
-                let score = |(values, at_risk): &(Values, bool)| {
-                    (self.log_odds(&self.layout.row(values)), *at_risk)
-                };
-                let (scores, at_risk): (Vec<f64>, Vec<bool>) =
-                    examples.rows.iter().map(score).unzip();
-                auc(&scores, &at_risk)
+    /// How the model does on these courses when held out, whether or not they were in the pool.
+    fn trial_on(&self, courses: &[Arc<Examples>]) -> Trial {
+        let trial = |examples: &Arc<Examples>| {
+            if let Some(index) = self.courses.iter().position(|it| it.course == examples.course) {
+                return self.winner.trials[index];
             }
+            let score = |(values, at_risk): &(Values, bool)| {
+                (self.winner.fitted.log_odds(&self.layout.row(values)), *at_risk)
+            };
+            let (log_odds, at_risk): (Vec<f64>, Vec<bool>) =
+                examples.rows.iter().map(score).unzip();
+            Trial::of(&log_odds, &at_risk)
         };
-        mean_auc(courses.iter().map(|it| (course_auc(it), it.rows.len())))
+        Trial::mean(courses.iter().map(trial))
     }
 
     /// The intercept at which the mean risk in these courses is the share that really was at risk.
@@ -255,7 +253,7 @@ impl Predictor {
     }
 
     fn log_odds(&self, row: &[f64]) -> f64 {
-        self.winner.slope * self.winner.fitted.log_odds(row) + self.intercept
+        self.trial.slope * self.winner.fitted.log_odds(row) + self.intercept
     }
 
     fn weeks(&self) -> Vec<Week> {
