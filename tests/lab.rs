@@ -2,6 +2,7 @@
 
 mod support;
 
+use rand::RngExt;
 use serde_json::{Value, json};
 use support::Workspace;
 
@@ -97,4 +98,80 @@ fn an_unsuitable_table_is_refused_with_the_cause() {
     }
     workspace.fails("lab select t.csv --target mark --runs 0", 2, "--runs");
     workspace.fails("lab compare t.csv --target mark --cut nan", 2, "must be a number");
+}
+
+#[test]
+fn compare_gives_every_learner_in_three_modes_at_any_thread_count() {
+    let workspace = workspace();
+    let call = "lab compare t.csv --target mark --cut 35,50 --folds 3 --split 60";
+    let compared = workspace.json(call);
+    let learners = compared["learners"].as_array().unwrap();
+    assert_eq!(learners.len(), 9);
+    for (mode, rows) in [("cross_validation", 180.0), ("split", 72.0), ("training_set", 180.0)] {
+        for learner in learners {
+            let confusion: [[f64; 3]; 3] =
+                serde_json::from_value(learner[mode]["confusion"].clone()).unwrap();
+            let correct = (0..3).map(|class| confusion[class][class]).sum::<f64>();
+            assert_eq!(confusion.as_flattened().iter().sum::<f64>(), rows);
+            assert_eq!(learner[mode]["accuracy"], correct / rows);
+            assert_eq!(learner["auc"], learner["cross_validation"]["auc"]);
+        }
+    }
+    let untimed = |threads| {
+        let text = workspace.run(&format!("{call} --threads {threads}"));
+        text.split_once("in full").unwrap().1.to_owned()
+    };
+    let text = untimed(1);
+    assert!(
+        text.contains("training set, which flatters") && text.contains("as below 35"),
+        "{text}"
+    );
+    assert_eq!((text.matches("majority").count(), text), (3, untimed(3)));
+}
+
+#[test]
+fn compare_shows_what_dropping_outliers_changes() {
+    let workspace = workspace();
+    let call = "lab compare t.csv --target mark --cut 50 --learners c45 --drop-outliers";
+    let dropped = &workspace.json(&format!("{call} 118"))["learners"][0];
+    assert_eq!(dropped["with_outliers"]["accuracy"], 1.0);
+    assert!(dropped["accuracy"].as_f64().unwrap() < 1.0);
+    workspace.fails(&format!("{call} 119"), 1, "cannot drop 119 outliers from 119 training rows");
+}
+
+/// Simulated answers. Active students took "build"; the others "draw" if visual, or else "read".
+fn answers(students: usize) -> String {
+    let mut random = weekwise::learn::random(1, 0);
+    let mut text: String = (1..=44).map(|question| format!("Q{question},")).collect();
+    text += "course\n";
+    for _ in 0..students {
+        let leanings: [bool; 4] = random.random();
+        for leaning in leanings.into_iter().cycle().take(44) {
+            text += if random.random_bool(0.85) == leaning { "a," } else { "b," };
+        }
+        text +=
+            [["read\n", "draw\n"][usize::from(leanings[2])], "build\n"][usize::from(leanings[0])];
+    }
+    text
+}
+
+#[test]
+fn advise_scores_simulated_answers_and_names_a_course() {
+    let workspace = Workspace::new();
+    workspace.write("past.csv", answers(256));
+    let row = |four: &str| format!("{}\n", four.repeat(11));
+    workspace.write("new.csv", answers(0) + &row("A,b,b,,") + &row("b,a,a,b,"));
+    let call = "lab advise past.csv --target course --predict new.csv";
+    for call in [call.to_owned(), format!("{call} --keep-answers")] {
+        let advised = workspace.json(&call);
+        let scores = json!([[11.0, -11.0, -11.0, null], [-11.0, 11.0, 11.0, -11.0]]);
+        assert_eq!(each(&advised["students"], "scores"), scores);
+        assert_eq!(each(&advised["students"], "course"), json!(["build", "draw"]));
+        assert!(advised["held_out_accuracy"].as_f64().unwrap() > 0.9);
+        assert!(advised["majority_accuracy"].as_f64().unwrap() < 0.6);
+    }
+    assert!(workspace.run(call).contains("IF active-reflective"));
+    workspace.fails(&format!("{call} --answers item"), 1, "there is no column \"item1\"");
+    workspace.write("new.csv", answers(0) + &row("a,c,a,a,"));
+    workspace.fails(call, 1, "cannot score new.csv: column \"Q2\" has \"c\"");
 }

@@ -69,6 +69,15 @@ impl Dataset {
         }
     }
 
+    /// A table with these columns and other rows, which all have the first class.
+    pub fn with_values(&self, rows: &[Vec<f64>]) -> Self {
+        let mut columns = self.with_rows(&[]).columns;
+        for (index, column) in columns.iter_mut().enumerate() {
+            column.values.extend(rows.iter().map(|row| row[index]));
+        }
+        Self::new(columns, vec![0; rows.len()], self.classes.clone())
+    }
+
     /// The total weight of each class.
     pub fn class_weights(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.classes.len()];

@@ -2,11 +2,12 @@
 
 pub mod c45;
 pub mod clusters;
+pub mod comparison;
 mod dataset;
 mod inputs;
-pub mod learner;
 pub mod learners;
 pub mod logistic;
+pub mod metrics;
 pub mod mmga;
 pub mod outliers;
 pub mod pareto;
@@ -15,6 +16,7 @@ pub mod selector;
 pub mod significance;
 pub mod simulated;
 pub mod stats;
+pub mod styles;
 pub mod validation;
 
 pub use dataset::{Column, ColumnKind, Dataset};

@@ -79,12 +79,29 @@ pub fn mid_ranks(values: &[f64]) -> Vec<f64> {
 /// The area under the ROC curve: the chance that a positive scores above a negative, with ties as
 /// a half. None unless there are both. No score may be NaN.
 pub fn auc(scores: &[f64], positive: &[bool]) -> Option<f64> {
-    let positives = positive.iter().filter(|&&positive| positive).count() as f64;
-    let (count, ranks) = (scores.len() as f64, mid_ranks(scores));
-    let rank_sum: f64 = ranks.iter().zip(positive).filter(|(_, p)| **p).map(|(r, _)| r).sum();
-    let pairs = positives * (count - positives);
-    (pairs > 0.0)
-        .then(|| ((rank_sum * count - positives * positives / 2.0) / pairs).clamp(0.0, 1.0))
+    weighted_auc(scores, positive, &vec![1.0; scores.len()])
+}
+
+/// [`auc`], with each row counted as often as its weight.
+pub fn weighted_auc(scores: &[f64], positive: &[bool], weights: &[f64]) -> Option<f64> {
+    let mut order = Vec::from_iter(0..scores.len());
+    order.sort_unstable_by(|&a, &b| scores[a].total_cmp(&scores[b]));
+    let (mut wins, mut negatives, mut positives) = (0.0, 0.0, 0.0);
+    for tied in order.chunk_by(|&a, &b| scores[a] == scores[b]) {
+        let mut sides = [0.0; 2];
+        tied.iter().for_each(|&row| sides[usize::from(positive[row])] += weights[row]);
+        wins += sides[1] * (negatives + sides[0] / 2.0);
+        negatives += sides[0];
+        positives += sides[1];
+    }
+    (positives * negatives > 0.0).then(|| wins / (positives * negatives))
+}
+
+/// The entropy in bits of the weights' shares.
+pub fn entropy(weights: &[f64]) -> f64 {
+    let present = || weights.iter().filter(|&&weight| weight > 0.0);
+    let total: f64 = present().sum();
+    present().map(|weight| weight / total * (total / weight).log2()).sum()
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Dataset;
 use super::c45::heaviest;
-use super::stats::auc;
+use super::stats::weighted_auc;
 
 /// Row numbers, in ascending order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,11 +50,8 @@ pub fn check_suitable(data: &Dataset, needed: usize) -> Result<(), Unsuitable> {
 /// Random folds that each have their share of every class. There are no more folds than rows.
 pub fn stratified_folds(labels: &[usize], folds: usize, random: &mut impl Rng) -> Vec<Fold> {
     let folds = folds.min(labels.len());
-    let mut order = Vec::from_iter(0..labels.len());
-    order.shuffle(random);
-    order.sort_by_key(|&row| labels[row]);
     let mut fold_of = vec![0; labels.len()];
-    for (&row, fold) in order.iter().zip((0..folds).cycle()) {
+    for (row, fold) in shuffled_by_class(labels, random).into_iter().zip((0..folds).cycle()) {
         fold_of[row] = fold;
     }
     let fold = |fold| {
@@ -62,6 +59,18 @@ pub fn stratified_folds(labels: &[usize], folds: usize, random: &mut impl Rng) -
         Fold { training, test }
     };
     (0..folds).map(fold).collect()
+}
+
+/// A random split in which both sides have their share of every class, and a row if there are two.
+pub fn stratified_split(labels: &[usize], training_share: f64, random: &mut impl Rng) -> Fold {
+    let rows = labels.len();
+    let wanted = ((rows as f64 * training_share).round() as usize).min(rows.max(1) - 1).max(1);
+    let mut is_training = vec![false; rows];
+    for (place, row) in shuffled_by_class(labels, random).into_iter().enumerate() {
+        is_training[row] = place * wanted % rows < wanted;
+    }
+    let (training, test) = (0..rows).partition(|&row| is_training[row]);
+    Fold { training, test }
 }
 
 /// Puts class probabilities, given fold by fold for the test rows, into the order of the rows.
@@ -75,6 +84,13 @@ pub fn in_row_order(
     all.into_iter().map(|(_, probabilities)| probabilities).collect()
 }
 
+impl Fold {
+    /// Trains and tests on every row.
+    pub fn whole(rows: usize) -> Self {
+        Self { training: (0..rows).collect(), test: (0..rows).collect() }
+    }
+}
+
 impl Score {
     /// Scores each row's class probabilities against its class.
     pub fn of(data: &Dataset, probabilities: &[Vec<f64>]) -> Self {
@@ -82,16 +98,15 @@ impl Score {
         let correct =
             rows.map(|((row, &label), weight)| weight * f64::from(heaviest(row) == label));
         let total: f64 = data.weights.iter().sum();
-        let weighted_auc = |class: usize| {
+        let class_auc = |(class, weight): (usize, f64)| {
             let scores: Vec<f64> = probabilities.iter().map(|row| row[class]).collect();
             let positive: Vec<bool> = data.labels.iter().map(|&label| label == class).collect();
-            let rows = positive.iter().filter(|&&positive| positive).count();
-            auc(&scores, &positive).unwrap_or(0.5) * rows as f64
+            weighted_auc(&scores, &positive, &data.weights).unwrap_or(0.5) * weight
         };
-        let auc_sum: f64 = (0..data.classes.len()).map(weighted_auc).sum();
+        let auc_sum: f64 = data.class_weights().into_iter().enumerate().map(class_auc).sum();
         Self {
             accuracy: correct.sum::<f64>() / total.max(f64::MIN_POSITIVE),
-            auc: auc_sum / data.num_rows().max(1) as f64,
+            auc: auc_sum / total.max(f64::MIN_POSITIVE),
         }
     }
 
@@ -102,6 +117,13 @@ impl Score {
         let total: f64 = weights.iter().sum();
         Self { accuracy: weights[heaviest(&weights)] / total.max(f64::MIN_POSITIVE), auc: 0.5 }
     }
+}
+
+fn shuffled_by_class(labels: &[usize], random: &mut impl Rng) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..labels.len());
+    order.shuffle(random);
+    order.sort_by_key(|&row| labels[row]);
+    order
 }
 
 #[cfg(test)]
@@ -118,5 +140,14 @@ mod tests {
         }
         let numbers = folds.iter().map(|f| f.test.iter().map(|&row| vec![row as f64]).collect());
         assert_eq!(in_row_order(&folds, numbers).concat(), Vec::from_iter((0..103).map(f64::from)));
+    }
+
+    #[test]
+    fn a_split_shares_out_each_class_and_leaves_neither_side_empty() {
+        let labels: Vec<usize> = (0..100).map(|row| usize::from(row % 5 == 0)).collect();
+        let split = |share| stratified_split(&labels, share, &mut crate::learn::random(1, 0));
+        let Fold { training, test } = split(0.6);
+        assert_eq!((training.len(), test.iter().map(|&row| labels[row]).sum()), (60, 8));
+        assert_eq!((split(0.001).training.len(), split(0.999).test.len()), (1, 1));
     }
 }

@@ -2,6 +2,8 @@
 
 mod flags;
 mod kafka;
+mod learners;
+mod learners_peers;
 mod selector;
 mod selector_tables;
 mod support;

@@ -7,13 +7,14 @@ use clap::builder::RangedU64ValueParser;
 
 use crate::cli::progress;
 use crate::learn::Dataset;
+use crate::learn::comparison::Trial;
 use crate::learn::validation::check_suitable;
 use crate::tables::dataset::{Source, Task};
 
 #[derive(clap::Args)]
 pub(super) struct Input {
     /// A CSV, XLSX or ARFF file
-    table: PathBuf,
+    pub table: PathBuf,
     /// The column to predict
     #[arg(long, value_name = "COL")]
     target: String,
@@ -46,6 +47,21 @@ impl Input {
 pub(super) fn open(path: &Path, expected_headers: &[&str]) -> Result<Source> {
     let bytes = progress::read_table(path)?;
     Ok(Source::from_bytes(&progress::name_of(path), &bytes, expected_headers)?)
+}
+
+/// Opens a table that should have the columns of `training`.
+pub(super) fn open_like(path: &Path, training: &Dataset) -> Result<Source> {
+    open(path, &Vec::from_iter(training.columns.iter().map(|column| column.name.as_str())))
+}
+
+/// Refuses to drop so many outliers that a trial would have nothing to train on.
+pub(super) fn check_dropped(outliers: usize, trials: &[Trial]) -> Result<()> {
+    let fewest = trials.iter().map(Trial::fewest_training_rows).min().unwrap_or(0);
+    anyhow::ensure!(
+        outliers < fewest,
+        "cannot drop {outliers} outliers from {fewest} training rows; lower --drop-outliers"
+    );
+    Ok(())
 }
 
 /// Parses a whole number from `least` to `most`.

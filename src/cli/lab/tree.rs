@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use serde_json::json;
 
-use super::figure;
 use super::input::{self, Input};
+use super::{figure, print_rules, printable};
 use crate::cli::output::{print_json, print_line, print_table};
 use crate::cli::{Context, progress};
 use crate::learn::c45::{Options, Rule, Tree, heaviest};
@@ -39,9 +39,8 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
     let (source, data) = args.input.read(2 * args.min_leaf)?;
-    let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
     let rows = match &args.predict {
-        Some(path) => input::open(path, &names)?.rows_like(&data)?,
+        Some(path) => input::open_like(path, &data)?.rows_like(&data)?,
         None => source.rows_like(&data)?,
     };
     let options = Options {
@@ -74,9 +73,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
         }))?);
     }
 
-    let drawing = if args.rules { rules.join("\n") } else { tree.to_string() };
-    for line in drawing.lines() {
-        print_line(line.replace(char::is_control, " "))?;
+    if args.rules {
+        print_rules(&tree)?;
+    } else {
+        tree.to_string().lines().try_for_each(|line| print_line(printable(line)))?;
     }
     print_line(format_args!(
         "\nLeaves: {}. Size: {}.\nAccuracy on the training rows, which flatters: {} (majority \

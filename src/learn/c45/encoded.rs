@@ -70,6 +70,11 @@ impl EncodedColumn {
         self.values[below] + LEAST_GAP < self.values[above]
     }
 
+    /// A fork's threshold as the table's own value. None for a nominal column.
+    pub fn threshold_value(&self, level: u32) -> Option<f64> {
+        (!self.nominal).then(|| self.values[level as usize])
+    }
+
     fn new(column: &Column, labels: &[usize], class_bits: u32) -> Self {
         let mut values = Vec::new();
         let (levels, nominal) = match &column.kind {

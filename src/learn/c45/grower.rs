@@ -3,6 +3,8 @@
 //! A column's best split at a node depends only on the cases there. So the trees for all subsets
 //! are paths through one trie of nodes, which is built as it is needed.
 
+mod partial;
+
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -94,15 +96,10 @@ impl<'a, C: Case> Grower<'a, C> {
 
     /// The pruned tree on some columns, given in ascending order.
     pub fn grow(&mut self, columns: &[usize]) -> SubtreeId {
-        if self.nodes.is_empty() {
-            self.add_node(0..self.training_rows);
-        }
-        let all_many_valued = columns.iter().all(|&column| self.is_many_valued(column));
+        let all_many_valued = self.start(columns);
         // At the default settings, a leaf with one error is estimated at under 2.6 errors and any
         // split of its cases at 2.75 or more. Pruning would undo whatever grew there.
         let hopeless_errors = f64::from(C::WHOLE && self.table.options == Options::default());
-        self.contenders.clear();
-        self.contenders.extend(columns.iter().map(|&column| (column as u32, NONE)));
         self.grow_from(0, 0, Growth { all_many_valued, hopeless_errors }).0
     }
 
@@ -131,7 +128,7 @@ impl<'a, C: Case> Grower<'a, C> {
                 let column = &self.table.columns[fork.column as usize];
                 let children = queue.len()..queue.len() + column.branches();
                 queue.extend((0..children.len()).map(|branch| self.pruner.child(subtree, branch)));
-                let threshold = (!column.nominal).then(|| column.values[fork.threshold as usize]);
+                let threshold = column.threshold_value(fork.threshold);
                 Branching { column: fork.column as usize, threshold, children }
             });
             let class_weights = self.pruner.class_weights(subtree).to_vec();
@@ -156,6 +153,17 @@ impl<'a, C: Case> Grower<'a, C> {
         }
     }
 
+    /// Readies the root for a tree on some columns, and says whether all of them are many-valued.
+    #[inline]
+    fn start(&mut self, columns: &[usize]) -> bool {
+        if self.nodes.is_empty() {
+            self.add_node(0..self.training_rows);
+        }
+        self.contenders.clear();
+        self.contenders.extend(columns.iter().map(|&column| (column as u32, NONE)));
+        columns.iter().all(|&column| self.is_many_valued(column))
+    }
+
     /// The pruned subtree, and the training errors that it made before pruning. The columns in the
     /// running are those in `contenders` from `first` on.
     #[inline(always)]
@@ -171,17 +179,10 @@ impl<'a, C: Case> Grower<'a, C> {
     }
 
     fn split_at(&mut self, index: usize, first: usize, growth: Growth) -> (SubtreeId, f64) {
-        if self.nodes[index].first_slot == UNTRIED {
-            self.nodes[index].first_slot = self.slots.len() as u32;
-            self.slots.resize(self.slots.len() + self.table.columns.len(), UNTRIED);
-        }
         let (node, own) = (self.nodes[index], self.contenders.len());
-        let Some((column, chosen)) = self.choose(&node, first, growth.all_many_valued) else {
+        let Some((column, chosen)) = self.branch_out(index, first, growth.all_many_valued) else {
             return (node.leaf, node.training_errors);
         };
-        if self.candidates[chosen as usize].first_child == NONE {
-            self.expand(&node, column, chosen as usize);
-        }
         let Candidate { first_child, threshold, .. } = self.candidates[chosen as usize];
         let first_child = first_child as usize;
 
@@ -213,10 +214,25 @@ impl<'a, C: Case> Grower<'a, C> {
         (subtree, errors)
     }
 
+    /// Chooses a node's column and candidate, and sees that the candidate has its children.
+    #[inline(always)]
+    fn branch_out(&mut self, index: usize, first: usize, all_many: bool) -> Option<(u32, u32)> {
+        if self.nodes[index].first_slot == UNTRIED {
+            self.nodes[index].first_slot = self.slots.len() as u32;
+            self.slots.resize(self.slots.len() + self.table.columns.len(), UNTRIED);
+        }
+        let node = self.nodes[index];
+        let (column, chosen) = self.choose(&node, first, all_many)?;
+        if self.candidates[chosen as usize].first_child == NONE {
+            self.expand(&node, column, chosen as usize);
+        }
+        Some((column, chosen))
+    }
+
     /// The column and candidate with the best gain ratio, among those of at least average gain.
     /// It adds to `contenders` the columns that the node's children may use. A nominal column is
     /// out for good once it has been tested, or has no valid split.
-    #[inline]
+    #[inline(always)]
     fn choose(&mut self, node: &Node, first: usize, all_many_valued: bool) -> Option<(u32, u32)> {
         let own = self.contenders.len();
         let (mut gains, mut counted) = (0.0, 0.0);

@@ -5,6 +5,7 @@
 
 mod case;
 mod cross_validator;
+mod decision_list;
 mod encoded;
 mod grower;
 mod partition;
@@ -17,6 +18,7 @@ mod tests;
 mod tree;
 
 pub use cross_validator::CrossValidator;
+pub use decision_list::DecisionList;
 pub use encoded::Encoded;
 pub use rules::{Condition, Rule, Test};
 pub use tree::Tree;

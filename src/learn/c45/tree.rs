@@ -82,9 +82,14 @@ impl Node {
 impl Branching {
     /// The node that a value leads to, unless it is missing or was never declared.
     pub fn child(&self, value: f64) -> Option<usize> {
-        let branch = self.threshold.map_or(value as usize, |limit| usize::from(value > limit));
+        let branch = branch(self.threshold, value);
         (!value.is_nan() && branch < self.children.len()).then(|| self.children.start + branch)
     }
+}
+
+/// The branch of a test that a known value takes.
+pub(super) fn branch(threshold: Option<f64>, value: f64) -> usize {
+    threshold.map_or(value as usize, |limit| usize::from(value > limit))
 }
 
 pub(super) fn probabilities(nodes: &[Node], value: &impl Fn(usize) -> f64) -> Vec<f64> {

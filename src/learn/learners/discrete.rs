@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::binned::Binned;
 use crate::learn::Dataset;
 use crate::learn::c45::heaviest;
+use crate::learn::stats::entropy;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Levels {
@@ -76,7 +77,8 @@ fn cut(histogram: &[f64], classes: usize, first: usize, starts: &mut Vec<usize>)
     let Some((last, sides)) = best else { return };
     // A cut must save more bits than it takes to name its place and each side's classes.
     let coding = |side: &Side| side.classes * side.entropy;
-    let naming = (places as f64).log2() + (3_f64.powf(whole.classes) - 2.0).max(1.0).log2();
+    let naming =
+        (whole.weight - 1.0).max(1.0).log2() + (3_f64.powf(whole.classes) - 2.0).max(1.0).log2();
     let cost = naming - coding(&whole) + sides.iter().map(coding).sum::<f64>();
     if whole.weight * whole.entropy - bits(&sides) > cost.max(0.0) {
         let (lower, upper) = histogram.split_at((last + 1) * classes);
@@ -94,9 +96,7 @@ struct Side {
 
 impl Side {
     fn of(class_weights: &[f64]) -> Self {
-        let present = || class_weights.iter().filter(|&&weight| weight > 1e-9);
-        let weight: f64 = present().sum();
-        let entropy = present().map(|part| part / weight * (weight / part).log2()).sum();
-        Self { weight, entropy, classes: present().count() as f64 }
+        let classes = class_weights.iter().filter(|&&weight| weight > 1e-9).count() as f64;
+        Self { weight: class_weights.iter().sum(), entropy: entropy(class_weights), classes }
     }
 }

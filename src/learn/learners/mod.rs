@@ -9,7 +9,6 @@ mod discrete;
 mod forest;
 mod naive_bayes;
 mod network;
-mod part;
 mod regression;
 #[cfg(test)]
 mod tests;
@@ -81,7 +80,7 @@ enum Fitted {
     C45(c45::Tree),
     NaiveBayes(naive_bayes::NaiveBayes),
     Forest(forest::Forest),
-    Part(part::Part),
+    Part(c45::DecisionList),
     BayesNet(bayes_net::BayesNet),
     Network(network::Network),
     ClusterTree(cluster_tree::ClusterTree),
@@ -132,7 +131,7 @@ impl Learner {
             Self::C45 => Fitted::C45(c45::Tree::fit(data, &tuning.tree)),
             Self::NaiveBayes => Fitted::NaiveBayes(naive_bayes::fit(data)),
             Self::Forest => Fitted::Forest(forest::fit(data, &tuning.forest, seed)),
-            Self::Part => Fitted::Part(part::fit(data, &tuning.tree)),
+            Self::Part => Fitted::Part(c45::DecisionList::fit(data, &tuning.tree)),
             Self::BayesNet => Fitted::BayesNet(bayes_net::fit(data)),
             Self::Network => Fitted::Network(network::fit(data, seed)),
             Self::ClusterTree => Fitted::ClusterTree(cluster_tree::fit(data, tuning.clusters)),
@@ -157,6 +156,11 @@ impl Model {
             Fitted::Logistic(model) => model.probabilities(row),
             Fitted::Boosting(model) => model.probabilities(row),
         }
+    }
+
+    /// The probabilities of each row of a table.
+    pub fn probabilities_in(&self, data: &Dataset) -> Vec<Vec<f64>> {
+        (0..data.num_rows()).map(|row| self.probabilities(&data.row(row))).collect()
     }
 }
 
@@ -189,7 +193,7 @@ impl fmt::Display for Learner {
 }
 
 /// Weights scaled to a sum of 1. If there is no weight, the shares are equal.
-fn shares(mut weights: Vec<f64>) -> Vec<f64> {
+pub(super) fn shares(mut weights: Vec<f64>) -> Vec<f64> {
     let (total, equal) = (weights.iter().sum::<f64>(), 1.0 / weights.len() as f64);
     for weight in &mut weights {
         *weight = if total > 0.0 { *weight / total } else { equal };

@@ -2,9 +2,13 @@ import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import weka.classifiers.AbstractClassifier;
+import weka.classifiers.Classifier;
 import weka.classifiers.Evaluation;
 import weka.classifiers.trees.J48;
 import weka.core.Instance;
@@ -12,7 +16,7 @@ import weka.core.Instances;
 import weka.filters.Filter;
 import weka.filters.unsupervised.attribute.Remove;
 
-/** Runs Weka's J48 at its defaults. Each line of input is a request, and gets one line of JSON. */
+/** Runs Weka's learners. Each line of input is a request, and gets one line of JSON. */
 public final class Oracle {
   private static Instances table;
 
@@ -25,6 +29,8 @@ public final class Oracle {
             case "load" -> load(request[1]);
             case "fit" -> fit(Integer.parseInt(request[1]));
             case "time" -> time(Arrays.stream(request[1].split(" ")).mapToInt(Integer::parseInt));
+            case "train" -> train(learner(request[1]));
+            case "evaluate" -> evaluate(request[1].split(" ", 2));
             default -> throw new IllegalArgumentException(line);
           });
     }
@@ -69,9 +75,73 @@ public final class Oracle {
     Instances narrow = Filter.useFilter(table, keep);
     Evaluation evaluation = new Evaluation(narrow);
     evaluation.setDiscardPredictions(true);
-    long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    double start = cpuSeconds();
     evaluation.crossValidateModel(new J48(), narrow, 10, new Random(1));
-    long end = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    return Double.toString((end - start) / 1e9);
+    return Double.toString(cpuSeconds() - start);
+  }
+
+  /** Answers with this thread's CPU seconds for training on the whole table. */
+  private static String train(Classifier learner) throws Exception {
+    double start = cpuSeconds();
+    learner.buildClassifier(table);
+    return Double.toString(cpuSeconds() - start);
+  }
+
+  /**
+   * Takes folds, as in "0,1/2;1,2/0" with the training rows first, and a learner. Answers with each
+   * fold's probabilities, and with Weka's metrics under our names.
+   */
+  private static String evaluate(String[] request) throws Exception {
+    Evaluation evaluation = new Evaluation(table);
+    List<String> predictions = new ArrayList<>();
+    for (String fold : request[0].split(";")) {
+      Instances training = rows(fold.split("/")[0]);
+      Classifier learner = learner(request[1]);
+      learner.buildClassifier(training);
+      evaluation.setPriors(training);
+      List<String> probabilities = new ArrayList<>();
+      for (Instance row : rows(fold.split("/")[1])) {
+        double[] chances = learner.distributionForInstance(row);
+        evaluation.evaluateModelOnceAndRecordPrediction(chances, row);
+        probabilities.add(Arrays.toString(chances));
+      }
+      predictions.add(probabilities.toString());
+    }
+    String answer = "{\"predictions\":" + predictions
+        + ",\"correct\":" + evaluation.correct()
+        + ",\"incorrect\":" + evaluation.incorrect()
+        + ",\"accuracy\":" + evaluation.pctCorrect() / 100
+        + ",\"mean_absolute_error\":" + evaluation.meanAbsoluteError()
+        + ",\"root_mean_squared_error\":" + evaluation.rootMeanSquaredError()
+        + ",\"relative_absolute_error\":" + evaluation.relativeAbsoluteError() / 100
+        + ",\"root_relative_squared_error\":" + evaluation.rootRelativeSquaredError() / 100
+        + ",\"log_likelihood\":" + -evaluation.SFSchemeEntropy() * Math.log(2)
+        + ",\"recall\":" + evaluation.weightedRecall()
+        + ",\"false_positive_rate\":" + evaluation.weightedFalsePositiveRate()
+        + ",\"specificity\":" + evaluation.weightedTrueNegativeRate()
+        + ",\"precision\":" + evaluation.weightedPrecision()
+        + ",\"f_measure\":" + evaluation.weightedFMeasure()
+        + ",\"auc\":" + evaluation.weightedAreaUnderROC()
+        + ",\"confusion\":" + Arrays.deepToString(evaluation.confusionMatrix()) + "}";
+    return answer.replace("NaN", "null");
+  }
+
+  /** From a class's name under weka.classifiers, and any options. */
+  private static Classifier learner(String call) throws Exception {
+    String[] words = call.split(" ");
+    return AbstractClassifier.forName(
+        "weka.classifiers." + words[0], Arrays.copyOfRange(words, 1, words.length));
+  }
+
+  private static Instances rows(String numbers) {
+    Instances rows = new Instances(table, 0);
+    for (String number : numbers.split(",")) {
+      rows.add(table.instance(Integer.parseInt(number)));
+    }
+    return rows;
+  }
+
+  private static double cpuSeconds() {
+    return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1e9;
   }
 }

@@ -1,4 +1,4 @@
-//! Weka's J48, in a Java process of its own.
+//! Weka, in a Java process of its own.
 
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Write};
