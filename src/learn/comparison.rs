@@ -123,7 +123,7 @@ mod tests {
 
     #[test]
     fn no_learner_finds_a_signal_in_chance_though_a_forest_fits_it() {
-        let data = simulated::weekly_counts(300, 5, &mut random(2, 0));
+        let data = simulated::weekly_counts(1000, 5, &mut random(2, 0));
         let data = simulated::planted(&data, &[], 0.0, &mut random(2, 1));
         let trial = |mode| Trial { data: &data, mode, repeats: 1, seed: 1 };
         for learner in Learner::ALL {

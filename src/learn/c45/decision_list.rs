@@ -69,3 +69,22 @@ impl ListRule {
         coverage
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learn::Column;
+
+    #[test]
+    fn the_widest_pure_leaf_goes_first_and_a_missing_value_is_shared_out() {
+        let column = Column::numeric("x", (0..40).map(f64::from).collect());
+        let labels = (0..40).map(|x| usize::from((20..28).contains(&x))).collect();
+        let data = Dataset::new(vec![column], labels, vec!["out".into(), "in".into()]);
+        let list = DecisionList::fit(&data, &Options::default());
+        let first = Step { column: 0, threshold: Some(19.0), branch: 0, share: 0.5 };
+        assert_eq!((list.0.len(), &list.0[0].steps[..]), (3, &[first][..]));
+        let chance = |x: f64| list.probabilities(&[x])[1];
+        assert_eq!([19.0, 20.0, 27.0, 28.0].map(chance), [0.0, 1.0, 1.0, 0.0]);
+        assert!((chance(f64::NAN) - 0.2).abs() < 1e-12);
+    }
+}

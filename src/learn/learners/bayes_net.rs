@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use statrs::function::gamma::ln_gamma;
 
 use super::discrete::Levels;
-use super::{log_shares, softmax};
+use super::{softmax, to_log_shares};
 use crate::learn::Dataset;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,8 @@ pub fn fit(data: &Dataset) -> BayesNet {
     let (levels, values): (Vec<_>, Vec<_>) =
         (0..data.columns.len()).into_par_iter().filter_map(discretise).unzip();
     let nodes = (0..levels.len()).into_par_iter().map(|node| search(data, &levels, &values, node));
-    let log_priors = log_shares(&data.class_weights(), PRIOR).collect();
+    let mut log_priors = data.class_weights();
+    to_log_shares(&mut log_priors, PRIOR);
     BayesNet { log_priors, nodes: nodes.collect(), levels }
 }
 
@@ -87,8 +88,8 @@ fn search(data: &Dataset, levels: &[Levels], values: &[Vec<u32>], node: usize) -
         cells.iter_mut().zip(added).for_each(|(cell, &value)| *cell += value as usize * size);
         family = better;
     }
-    let logs = family.weights.chunks_exact(count).flat_map(|weights| log_shares(weights, PRIOR));
-    Node { table: logs.map(|log| log as f32).collect(), parents: family.parents }
+    family.weights.chunks_exact_mut(count).for_each(|weights| to_log_shares(weights, PRIOR));
+    Node { table: family.weights.iter().map(|&log| log as f32).collect(), parents: family.parents }
 }
 
 /// The logarithm of the chance of a node's values given its parents', under a Dirichlet prior.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::binary_tree::{BinaryTree, Limits, Objective};
 use super::binned::bin_columns;
-use super::{BoostingTuning, log_shares, softmax};
+use super::{BoostingTuning, softmax, to_log_shares};
 use crate::learn::{Dataset, random};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,8 @@ pub fn fit(data: &Dataset, tuning: &BoostingTuning, seed: u64) -> Boosting {
     let (columns, classes) = (bin_columns(data), data.classes.len());
     let columns_tried = (columns.len() as f64 * COLUMN_SHARE).ceil() as usize;
     let limits = Limits { min_leaf: tuning.min_leaf, max_depth: tuning.max_depth, columns_tried };
-    let log_priors = Vec::from_iter(log_shares(&data.class_weights(), 0.5));
+    let mut log_priors = data.class_weights();
+    to_log_shares(&mut log_priors, 0.5);
     let mut scores = Vec::from_iter(log_priors.iter().map(|&log| vec![log; data.num_rows()]));
     let mut trees = vec![Vec::new(); classes];
     for round in 0..tuning.rounds {

@@ -13,6 +13,7 @@ mod regression;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -121,12 +122,16 @@ impl Learner {
         if data.columns.is_empty() || weights.iter().filter(|&&weight| weight > 0.0).count() < 2 {
             return Model(Fitted::Shares(shares(weights)));
         }
-        let mut data = data.sorted();
+        let mut data = Cow::Borrowed(data);
         if data.weights.contains(&0.0) {
             let counted = (0..data.num_rows()).filter(|&row| data.weights[row] > 0.0);
-            data = data.with_rows(&Vec::from_iter(counted));
+            data = Cow::Owned(data.with_rows(&Vec::from_iter(counted)));
         }
-        let (data, seed) = (&data, tuning.seed);
+        // Naive Bayes orders the rows itself, since a sorted copy would take most of its time.
+        if self != Self::NaiveBayes {
+            data = Cow::Owned(data.sorted());
+        }
+        let (data, seed) = (&*data, tuning.seed);
         Model(match self {
             Self::C45 => Fitted::C45(c45::Tree::fit(data, &tuning.tree)),
             Self::NaiveBayes => Fitted::NaiveBayes(naive_bayes::fit(data)),
@@ -208,8 +213,8 @@ fn softmax(mut logs: Vec<f64>) -> Vec<f64> {
     shares(logs)
 }
 
-/// The logarithms of the weights' shares, with `prior` added to each so that none is zero.
-fn log_shares(weights: &[f64], prior: f64) -> impl Iterator<Item = f64> {
+/// Turns weights into the logarithms of their shares, with `prior` added so that none is zero.
+fn to_log_shares(weights: &mut [f64], prior: f64) {
     let total = weights.iter().sum::<f64>() + prior * weights.len() as f64;
-    weights.iter().map(move |weight| ((weight + prior) / total).ln())
+    weights.iter_mut().for_each(|weight| *weight = ((*weight + prior) / total).ln());
 }

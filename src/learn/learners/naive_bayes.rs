@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{log_shares, softmax};
+use super::{softmax, to_log_shares};
 use crate::learn::inputs::{Span, moments};
 use crate::learn::{Column, ColumnKind, Dataset};
 
@@ -14,36 +14,34 @@ pub struct NaiveBayes {
     columns: Vec<Option<Likelihood>>,
 }
 
-/// Each has an entry for each class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Likelihood {
-    /// The mean and variance of a value's place in the span.
+    /// The mean and variance of a value's place in the span, for each class.
     Normal(Span, Vec<(f64, f64)>),
-    /// The logarithm of each value's probability.
-    Table(Vec<Vec<f64>>),
+    /// The logarithm of each value's probability, class by class.
+    Table(Vec<f64>),
 }
 
 pub fn fit(data: &Dataset) -> NaiveBayes {
-    let mut rows = vec![Vec::new(); data.classes.len()];
-    data.labels.iter().enumerate().for_each(|(row, &label)| rows[label].push(row));
+    let rows = rows_by_class(data);
+    let weight = |rows: &Vec<usize>| rows.iter().map(|&row| data.weights[row]).sum();
+    let mut log_priors = Vec::from_iter(rows.iter().map(weight));
+    to_log_shares(&mut log_priors, 1.0);
     let likelihood = |column: &Column| match &column.kind {
         ColumnKind::Numeric => normal(column, &rows, &data.weights),
         ColumnKind::Nominal(names) => {
-            let table = |rows: &Vec<usize>| {
-                let mut totals = vec![0.0; names.len()];
+            let mut table = vec![0.0; rows.len() * names.len()];
+            for (totals, rows) in table.chunks_exact_mut(names.len().max(1)).zip(&rows) {
                 for &row in rows.iter().filter(|&&row| !column.values[row].is_nan()) {
-                    totals[column.values[row] as usize] += data.weights[row];
+                    totals[column.values[row] as u32 as usize] += data.weights[row];
                 }
-                log_shares(&totals, 1.0).collect()
-            };
-            Some(Likelihood::Table(rows.iter().map(table).collect()))
+                to_log_shares(totals, 1.0);
+            }
+            Some(Likelihood::Table(table))
         }
     };
-    NaiveBayes {
-        log_priors: log_shares(&data.class_weights(), 1.0).collect(),
-        columns: data.columns.iter().map(likelihood).collect(),
-    }
+    NaiveBayes { log_priors, columns: data.columns.iter().map(likelihood).collect() }
 }
 
 impl NaiveBayes {
@@ -58,7 +56,8 @@ impl NaiveBayes {
                         *log -= ((place - mean).powi(2) / variance + variance.ln()) / 2.0;
                     }
                 }
-                Some(Likelihood::Table(tables)) => {
+                Some(Likelihood::Table(table)) => {
+                    let tables = table.chunks_exact((table.len() / logs.len()).max(1));
                     for (log, table) in logs.iter_mut().zip(tables) {
                         *log += table.get(value as usize).unwrap_or(&0.0);
                     }
@@ -68,6 +67,20 @@ impl NaiveBayes {
         }
         softmax(logs)
     }
+}
+
+/// In the order of a hash of their content, so that sums round alike in any order of the table.
+fn rows_by_class(data: &Dataset) -> Vec<Vec<usize>> {
+    let mut hashed = Vec::from_iter(data.weights.iter().map(|weight| weight.to_bits()).zip(0..));
+    for column in &data.columns {
+        for ((hash, _), value) in hashed.iter_mut().zip(&column.values) {
+            *hash = hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ value.to_bits();
+        }
+    }
+    hashed.sort_unstable();
+    let mut rows = vec![Vec::new(); data.classes.len()];
+    hashed.into_iter().for_each(|(_, row): (u64, usize)| rows[data.labels[row]].push(row));
+    rows
 }
 
 fn normal(column: &Column, rows_by_class: &[Vec<usize>], weights: &[f64]) -> Option<Likelihood> {
