@@ -159,7 +159,7 @@ fn conclude(
 ) -> Result<()> {
     if !unknown_courses.is_empty() {
         note(format!(
-            "note: the events of {} are kept, but show nowhere until a courses table has that id or alias",
+            "note: no course has the id or alias {} yet; those events are kept until one does",
             some_of(&unknown_courses)
         ));
     }
@@ -213,5 +213,5 @@ pub(super) fn tally_text(tally: &Tally) -> String {
 fn some_of(courses: &[CourseId]) -> String {
     const MAX_NAMED: usize = 8;
     let others = courses.len().checked_sub(MAX_NAMED + 1).map(|others| count(others + 1, "other"));
-    list(courses.iter().take(MAX_NAMED).map(|course| format!("course {course}")).chain(others))
+    list(courses.iter().take(MAX_NAMED).map(CourseId::to_string).chain(others))
 }

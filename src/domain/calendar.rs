@@ -26,7 +26,7 @@ impl Calendar {
 
     /// The week that holds `day`, even one outside [`Self::weeks`].
     pub fn week_of(&self, day: NaiveDate) -> Week {
-        (day - self.start).num_days().div_euclid(7) as Week + 1
+        (day.to_epoch_days() - self.start.to_epoch_days()).div_euclid(7) + 1
     }
 
     pub fn first_day(&self, week: Week) -> NaiveDate {

@@ -24,7 +24,7 @@ const fn rank(name: &'static str, topic: Topic, value: fn(&Case<'_>) -> f64) -> 
     Summary { name, topic, neutral: NEUTRAL, value }
 }
 
-const SUMMARIES: [Summary; 12] = [
+const SUMMARIES: [Summary; 11] = [
     rank("events", Topic::Overall, |case| case.events.rank),
     rank("active days", Topic::Overall, |case| case.active_days.rank),
     rank("active weeks", Topic::Overall, |case| case.active_weeks.rank),
@@ -35,12 +35,6 @@ const SUMMARIES: [Summary; 12] = [
     rank("active days in 4 weeks", Topic::Recent, |case| case.recent_days[2].rank),
     rank("marks", Topic::Marks, |case| case.work.mark_rank()),
     rank("promptness", Topic::Lateness, |case| case.work.promptness()),
-    Summary {
-        name: "late work",
-        topic: Topic::Lateness,
-        neutral: 0.0,
-        value: |case| case.work.late_share(),
-    },
     Summary {
         name: "missed work",
         topic: Topic::Missed,

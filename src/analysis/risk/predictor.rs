@@ -65,6 +65,8 @@ pub(super) struct Predictor {
     winner: Winner,
     /// On the courses that the model is calibrated for.
     trial: Trial,
+    /// Whether those are the module's own.
+    knows_module: bool,
     intercept: f64,
 }
 
@@ -101,7 +103,8 @@ impl Predictor {
                 .to_owned());
         }
         // Modules differ in their pass rates, and in how foreseeable a failure is.
-        let judges = if has_enough(&own) { own } else { best.courses.clone() };
+        best.knows_module = has_enough(&own);
+        let judges = if best.knows_module { own } else { best.courses.clone() };
         best.trial = best.trial_on(&judges);
         best.intercept = best.intercept_for(&judges);
         Ok(best)
@@ -160,6 +163,9 @@ impl Predictor {
             count(facts.courses.len(), "finished course"),
             percent(facts.held_out_auc),
         );
+        if !self.knows_module {
+            text += " This module has little history of its own, so trust the order more than the percentages.";
+        }
         if !facts.attributes.is_empty() {
             text += &format!(" It also uses the roster's {}.", list(&facts.attributes));
         }
@@ -215,6 +221,7 @@ impl Predictor {
             layout,
             trial: Trial::mean(winner.trials.clone()),
             winner,
+            knows_module: false,
             intercept: 0.0,
         })
     }

@@ -93,7 +93,7 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
         Topic::Lateness => match case.work.late.as_slice() {
             [] => None,
             [(assessment, days)] => {
-                Some(format!("Handed in assessment {assessment} {} late.", count(days, "day")))
+                Some(format!("Was {} late with assessment {assessment}.", count(days, "day")))
             }
             late => Some(format!(
                 "Handed in {} of {} assessments late.",

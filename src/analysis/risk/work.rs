@@ -32,6 +32,8 @@ pub(super) struct Record {
     /// For each piece handed in, its rank in the class, where earlier is higher.
     promptness: Vec<f64>,
     pub marks: Vec<Marked>,
+    /// The rank of each mark, and of each missed piece whose marks are out.
+    mark_ranks: Vec<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,10 +64,10 @@ pub(super) fn records(class: &Class<'_>, assessments: &[Assessment]) -> Vec<Reco
         let works: Vec<Option<&Work>> =
             class.students.iter().map(|student| student.work.get(id)).collect();
         let due = assessments.iter().find(|it| it.id == *id).and_then(|it| it.due);
-        add_marks(&mut records, id, &works);
         if let Some(seen_until) = seen_until {
             add_hand_ins(&mut records, class, id, &works, due, seen_until);
         }
+        add_marks(&mut records, id, &works);
     }
     records
 }
@@ -76,30 +78,38 @@ impl Record {
             / self.num_expected.max(1) as f64
     }
 
-    pub fn late_share(&self) -> f64 {
-        self.late.len() as f64 / self.num_expected.max(1) as f64
-    }
-
     pub fn promptness(&self) -> f64 {
         mean_rank(self.promptness.iter().copied())
     }
 
     pub fn mark_rank(&self) -> f64 {
-        mean_rank(self.marks.iter().map(|marked| marked.rank))
+        mean_rank(self.mark_ranks.iter().copied())
     }
 }
 
+/// Missed work ranks below every mark, or doing nothing would look better than doing badly.
 fn add_marks(records: &mut [Record], id: &AssessmentId, works: &[Option<&Work>]) {
-    let mark = |work: &Option<&Work>| work.filter(|work| !work.is_excused)?.mark();
-    let marks: Vec<f64> = works.iter().map(|work| mark(work).unwrap_or(f64::NAN)).collect();
-    if works.iter().filter_map(mark).count() < MIN_MARKS {
+    let marks: Vec<Option<f64>> =
+        works.iter().map(|work| work.filter(|work| !work.is_excused)?.mark()).collect();
+    let num_marks = marks.iter().flatten().count();
+    if num_marks < MIN_MARKS {
         return;
     }
-    let typical = Summary::of(works.iter().filter_map(mark)).median;
-    for ((record, &mark), rank) in records.iter_mut().zip(&marks).zip(mid_ranks(&marks)) {
-        if !mark.is_nan() {
-            record.marks.push(Marked { assessment: id.clone(), mark, typical, rank });
-        }
+    let are_out = num_marks as f64 >= MIN_HANDED_IN_SHARE * marks.len() as f64;
+    let value = |(record, mark): (&Record, &Option<f64>)| {
+        let is_missed = are_out && record.missed.iter().any(|missed| missed.assessment == *id);
+        mark.unwrap_or(if is_missed { f64::MIN } else { f64::NAN })
+    };
+    let ranks = mid_ranks(&records.iter().zip(&marks).map(value).collect::<Vec<_>>());
+    let typical = Summary::of(marks.iter().flatten().copied()).median;
+    for ((record, mark), rank) in records.iter_mut().zip(marks).zip(ranks) {
+        record.marks.extend(mark.map(|mark| Marked {
+            assessment: id.clone(),
+            mark,
+            typical,
+            rank,
+        }));
+        record.mark_ranks.extend(Some(rank).filter(|rank| !rank.is_nan()));
     }
 }
 
