@@ -1,5 +1,7 @@
 //! All that is known of a class at one week, each student set against the others.
 
+use rayon::prelude::*;
+
 use super::activity::{Class, Comparison, Measure};
 use super::quiet;
 use super::work::{self, Record};
@@ -34,23 +36,27 @@ impl<'a> Evidence<'a> {
         let calendar = cohort.course.calendar;
         let last_day = calendar.last_day(week);
         let class = Class { students: cohort.enrolled_at(week).collect(), calendar, last_day };
-        let since =
-            |measure, first: Week| class.compare(measure, calendar.first_day(first)..=last_day);
-        let [events, forum_events, active_days, active_weeks] =
-            [Measure::Events, Measure::ForumEvents, Measure::ActiveDays, Measure::ActiveWeeks]
-                .map(|measure| since(measure, Calendar::FIRST_WEEK));
-
         // "The last two weeks" reaches back past a holiday.
         let quiet = quiet::weeks(cohort, week);
         let ordinary =
             || (Calendar::FIRST_WEEK..=week).rev().filter(|week| !quiet.contains_key(week));
-        let recent = [1, 2, 4]
-            .map(|weeks| since(Measure::ActiveDays, ordinary().take(weeks).last().unwrap_or(week)));
-
-        let in_week = |week| {
-            class.compare(Measure::Events, calendar.first_day(week)..=calendar.last_day(week))
+        let recent = [1, 2, 4].map(|weeks| {
+            (Measure::ActiveDays, ordinary().take(weeks).last().unwrap_or(week), week)
+        });
+        let so_far =
+            [Measure::Events, Measure::ForumEvents, Measure::ActiveDays, Measure::ActiveWeeks]
+                .map(|measure| (measure, Calendar::FIRST_WEEK, week));
+        let each_week = (Calendar::FIRST_WEEK..=week).map(|week| (Measure::Events, week, week));
+        let windows = Vec::from_iter(so_far.into_iter().chain(recent).chain(each_week));
+        let compare = |(measure, first, last)| {
+            class.compare(measure, calendar.first_day(first)..=calendar.last_day(last))
         };
-        let weeks: Vec<Vec<Comparison>> = (Calendar::FIRST_WEEK..=week).map(in_week).collect();
+        let compared: Vec<Vec<Comparison>> = windows.into_par_iter().map(compare).collect();
+        let [events, forum_events, active_days, active_weeks, one, two, four, weeks @ ..] =
+            &compared[..]
+        else {
+            unreachable!("there are seven windows besides the weeks")
+        };
         let absences = class.absences();
         let case = |(index, work): (usize, Record)| Case {
             student: class.students[index],
@@ -59,7 +65,7 @@ impl<'a> Evidence<'a> {
             forum_events: forum_events[index],
             active_days: active_days[index],
             active_weeks: active_weeks[index],
-            recent_days: recent.each_ref().map(|window| window[index]),
+            recent_days: [one, two, four].map(|window| window[index]),
             absence: absences[index],
             weeks: weeks.iter().map(|week| week[index]).collect(),
             work,
