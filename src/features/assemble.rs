@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use chrono::NaiveDate;
+use chrono::{Days, NaiveDate};
 use chrono_tz::Tz;
 
 use super::ownership::Ownership;
@@ -123,6 +123,10 @@ impl Assembly {
             student.standings.extend(back.map(|day| (day, Standing::Enrolled)));
         }
         self.cohort.students.iter_mut().for_each(put_in_date_order);
+        if !self.cohort.has_roster {
+            let start = self.cohort.course.calendar.start;
+            self.cohort.students.iter_mut().for_each(|student| assume_late_joining(student, start));
+        }
         self.cohort
     }
 }
@@ -190,8 +194,7 @@ fn apply_mark(student: &mut Student, row: MarkRow, assessments: &[Assessment], c
     let handed_in = row.submitted.or(row.due).or_else(class_due).unwrap_or(course.calendar.end);
     let known = row.marked.unwrap_or(handed_in + MARKING_DAYS);
     let work = student.work.entry(row.assessment).or_default();
-    // Marked work was handed in, even where the table doesn't say when.
-    work.submitted = row.submitted.or(row.mark.map(|_| handed_in.min(known)));
+    work.submitted = row.submitted;
     work.marks.extend(row.mark.map(|mark| (known, mark)));
     work.due = row.due;
     work.is_excused = row.is_excused;
@@ -220,6 +223,13 @@ fn tie_break(fact: &Fact) -> f64 {
         Change::Marked(_, mark) => mark,
         _ => 0.0,
     }
+}
+
+/// With no roster, someone who first appears weeks in may well have only just enrolled.
+fn assume_late_joining(student: &mut Student, start: NaiveDate) {
+    let first_seen =
+        student.days.first().map(|active| active.day).filter(|_| student.joined().is_none());
+    student.enrolled = first_seen.filter(|day| *day >= start + Days::new(14));
 }
 
 /// The sorts are stable, so changes within a day keep the order of their times.

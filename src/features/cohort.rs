@@ -1,9 +1,9 @@
 //! A course's students, as known on a given day.
 
-use chrono::NaiveDate;
+use chrono::{Days, NaiveDate};
 
 use super::Student;
-use crate::domain::{Assessment, Course, FinalResult, StudentId, Week};
+use crate::domain::{Assessment, Course, FinalResult, Outcome, StudentId, Week};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cohort {
@@ -48,7 +48,12 @@ impl Cohort {
     /// Those who were in the class when `week` ended.
     pub fn enrolled_at(&self, week: Week) -> impl Iterator<Item = &Student> {
         let last_day = self.course.calendar.last_day(week);
-        self.students.iter().filter(move |student| student.is_enrolled_on(last_day))
+        // With no roster, an outcome alone would bring in someone of whom nothing was known then.
+        let was_known = |student: &&Student| self.has_roster || !student.days.is_empty();
+        self.students
+            .iter()
+            .filter(was_known)
+            .filter(move |student| student.is_enrolled_on(last_day))
     }
 
     pub fn student(&self, id: &StudentId) -> Option<&Student> {
@@ -77,12 +82,14 @@ impl Cohort {
         calendar.weeks().contains(&week) && calendar.last_day(week) <= self.known_until
     }
 
-    /// Whether a student left before the end. A pass or a fail overrules an un-enrolment,
-    /// since an LMS often clears out a class in its last days.
+    /// Whether a student left before the end. An LMS often clears out a class in its last days, so
+    /// a pass or a fail overrules an un-enrolment, and a mark overrules a late one.
     pub fn is_leaver(&self, student: &Student) -> bool {
-        match student.outcome.and_then(|outcome| outcome.result) {
-            Some(result) => result == FinalResult::Withdrawn,
-            None => student.has_left_by(self.course.calendar.end),
+        let end = self.course.calendar.end;
+        match student.outcome {
+            Some(Outcome { result: Some(result), .. }) => result == FinalResult::Withdrawn,
+            Some(_) => student.has_left_by(end - Days::new(7)),
+            None => student.has_left_by(end),
         }
     }
 

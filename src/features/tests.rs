@@ -210,3 +210,23 @@ fn only_the_roster_shows_beforehand_that_someone_had_not_joined() {
     );
     assert_eq!(later_teacher.vectors(), "a 1:1/1");
 }
+
+#[test]
+fn a_mark_is_no_hand_in_and_shows_nothing_before_its_day() {
+    let marks = "course,student,assessment,mark,marked,due\nM-2025,a,A1,0,2025-04-10,";
+    let cohort =
+        Stored::default().table(TableKind::Roster, ROSTER).table(TableKind::Marks, marks).cohort();
+    assert!(cohort.known_on(day("04-09")).students[0].work.is_empty());
+    assert_eq!(cohort.students[0].work[&"A1".into()].submitted, None);
+}
+
+#[test]
+fn with_no_roster_a_student_is_in_the_class_from_when_they_are_seen() {
+    let stored =
+        Stored::default().table(TableKind::Outcomes, "course,student,result\nM-2025,a,fail");
+    let cohort = stored.events("b", "04-01", Format::Native, &[1]).cohort().known_at(8);
+    assert_eq!(
+        cohort.enrolled_at(8).map(Student::joined).collect::<Vec<_>>(),
+        [Some(day("04-01"))]
+    );
+}

@@ -27,7 +27,13 @@ impl Ranking {
     /// `None` unless there are both positives and negatives.
     pub fn of(scores: &[f64], positive: &[bool]) -> Option<Self> {
         let auc = auc(scores, positive)?;
-        let margin = Z_95 * delong_variance(scores, positive).sqrt();
+        // A class of one row has no spread to measure, and says nothing of the interval.
+        let is_single = |class| positive.iter().filter(|&&it| it == class).count() < 2;
+        let margin = if is_single(true) || is_single(false) {
+            1.0
+        } else {
+            Z_95 * delong_variance(scores, positive).sqrt()
+        };
         let mut ranked: Vec<(f64, bool)> =
             scores.iter().copied().zip(positive.iter().copied()).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -17,15 +17,19 @@ impl Figures {
 
     /// The honest figures: on students whom neither the search nor the tree saw.
     fn held_out(searches: &[Search]) -> Self {
-        let row = |name: &str, score: fn(HeldOut) -> Score| {
-            let accuracy = mean_over(searches, |it| Some(score(it.held_out?).accuracy))?;
-            let auc = mean_over(searches, |it| Some(score(it.held_out?).auc))?;
+        let row = |name: &str, score: fn(&Search, HeldOut) -> Score| {
+            let accuracy =
+                mean_over(searches, |it| Some(score(it, it.selection.held_out?).accuracy))?;
+            let auc = mean_over(searches, |it| Some(score(it, it.selection.held_out?).auc))?;
             Some(vec![name.to_owned(), format!("{accuracy:.3}"), format!("{auc:.3}")])
         };
         let rows = [
-            row("Tree on the selected weeks", |it| it.selector),
-            row("Tree on all weeks", |it| it.all_columns),
-            row("Always the larger group", |it| it.majority),
+            row("Tree on the selected weeks", |_, it| it.selector),
+            row("Tree on all weeks", |_, it| it.all_columns),
+            row("Always the course's larger group", |search, it| Score {
+                accuracy: search.course_majority,
+                ..it.majority
+            }),
         ];
         Self {
             header: vec!["On unseen students", "Accuracy", "AUC"],
@@ -38,7 +42,7 @@ impl Figures {
         let spread = |sample: Summary, digits: usize| {
             format!("{:.digits$} ± {:.digits$}", sample.mean, sample.deviation)
         };
-        let row = |Search { name, students, weeks, selection }: &Search| {
+        let row = |Search { name, students, weeks, selection, .. }: &Search| {
             vec![
                 name.clone(),
                 students.to_string(),

@@ -112,8 +112,13 @@ impl Class<'_> {
 }
 
 impl Comparison {
+    /// The median or, where most of the class did nothing, the mean.
+    pub fn usual(&self) -> f64 {
+        if self.typical > 0.0 { self.typical } else { self.mean }
+    }
+
     pub fn is_behind(&self) -> bool {
-        self.own < self.typical.round()
+        self.own < self.usual()
     }
 
     fn all(since: NaiveDate, values: impl Iterator<Item = f64>) -> Vec<Self> {

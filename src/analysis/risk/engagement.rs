@@ -62,7 +62,6 @@ fn score(case: &Case<'_>, without: Option<Topic>) -> f64 {
 
 /// 1 for no activity and a half for the typical amount. Unlike a rank, it lets the share of a
 /// class that is flagged rise and fall.
-fn shortfall(Comparison { own, typical, mean, .. }: Comparison) -> f64 {
-    let typical = if typical > 0.0 { typical } else { mean };
-    if typical > 0.0 { typical / (typical + own) } else { NEUTRAL }
+fn shortfall(it: Comparison) -> f64 {
+    if it.usual() > 0.0 { it.usual() / (it.usual() + it.own) } else { NEUTRAL }
 }

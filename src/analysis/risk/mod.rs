@@ -91,6 +91,9 @@ pub(super) fn rank(
     check_class(&earlier, from_week)
         .map_err(|_| format!("{reason}, and there are no earlier flags to keep"))?;
     let Scored { basis, mut flags } = rank_now(&earlier, from_week, history, bench);
+    for reason in flags.iter_mut().flat_map(|flag| &mut flag.reasons) {
+        *reason = format!("At week {from_week}: {reason}");
+    }
     // Nothing can be held against someone who joined during the quiet.
     let lowest = flags.last().map_or(0.0, |flag| flag.risk);
     let mut enrolled: std::collections::BTreeSet<&StudentId> =

@@ -20,6 +20,9 @@ use crate::learn::{Dataset, selector};
 
 /// Below this held-out AUC, the history has taught nothing.
 const MIN_AUC: f64 = 0.55;
+/// It must also be this many standard errors above chance. The best of several entrants is lucky
+/// more often than one would be.
+const MIN_STANDARD_ERRORS: f64 = 2.6;
 /// How much AUC the module's own courses must gain over the pool, for it not to be luck.
 const OWN_MARGIN: f64 = 0.01;
 /// Enough of the newest students to fix the overall rate.
@@ -47,7 +50,8 @@ pub struct ModelFacts {
     pub weeks: Vec<Week>,
     pub attributes: Vec<String>,
     pub outliers_dropped: usize,
-    /// On past students whom neither the search nor the model saw: the module's own, if it has some.
+    /// On past students whom neither the search nor the model saw: the module's own, if it has
+    /// some. They also picked the winner, so it flatters slightly.
     pub held_out_auc: f64,
     pub standings: Vec<Entry>,
 }
@@ -98,7 +102,7 @@ impl Predictor {
                 (pooled, _) => pooled?,
             }
         };
-        if best.winner.auc < MIN_AUC && !bench.settings.is_tree_only() {
+        if !best.beats_chance() && !bench.settings.is_tree_only() {
             return Err("nothing known by this week foretold the outcome in the finished courses"
                 .to_owned());
         }
@@ -119,13 +123,13 @@ impl Predictor {
         let explained_above = ranked[(ranked.len() as f64 * EXPLAINED_SHARE) as usize];
         let (active_share, weeks) = (evidence.active_share(), self.weeks());
         let flag = |(case, &log_odds): (&Case<'_>, &f64)| {
+            if case.is_newcomer {
+                // In a module where many fail, even a blank record would otherwise be flagged.
+                let risk = sigmoid(log_odds).min(0.95 * settings.medium_risk);
+                return Flag::new(case.student.id.clone(), risk, Band::Low, Vec::new());
+            }
             let (risk, row) = (sigmoid(log_odds), row(case));
-            // In a module where many fail, even a blank record would otherwise be flagged.
-            let band = if case.is_newcomer {
-                Band::Low
-            } else {
-                Band::of(risk, settings.medium_risk, settings.high_risk)
-            };
+            let band = Band::of(risk, settings.medium_risk, settings.high_risk);
             let effect = |topic| {
                 Some(log_odds - self.log_odds(&self.layout.without(topic, &row)))
                     .filter(|it| *it >= MIN_EFFECT)
@@ -158,7 +162,7 @@ impl Predictor {
         };
         let whose = if self.source == Source::Module { "of this module" } else { "of all modules" };
         let mut text = format!(
-            "The chance of failing or withdrawing, learned from {} in {} {whose}. Tested on past students it had not seen, the model ranked one who did not pass as riskier than one who did {} of the time.",
+            "The chance of failing or withdrawing, learned from {} in {} {whose}. In the trial that chose it, on past students it had not seen, the model ranked one who did not pass as riskier than one who did {} of the time.",
             count(facts.students, "student"),
             count(facts.courses.len(), "finished course"),
             percent(facts.held_out_auc),
@@ -224,6 +228,13 @@ impl Predictor {
             knows_module: false,
             intercept: 0.0,
         })
+    }
+
+    fn beats_chance(&self) -> bool {
+        let all = rows(&self.courses).count() as f64;
+        let at_risk = rows(&self.courses).filter(|(_, at_risk)| *at_risk).count() as f64;
+        let standard_error = ((all + 1.0) / (12.0 * at_risk * (all - at_risk))).sqrt();
+        self.winner.auc >= MIN_AUC.max(0.5 + MIN_STANDARD_ERRORS * standard_error)
     }
 
     /// How the model does on these courses when held out, whether or not they were in the pool.

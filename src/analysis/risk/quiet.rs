@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::words::{count, percent};
-use crate::domain::{Calendar, Week};
+use crate::domain::Week;
 use crate::features::Cohort;
 use crate::learn::stats::Summary;
 
@@ -18,6 +18,13 @@ const SILENT_PART: f64 = 0.35;
 /// ...and at least this many active students, added up.
 const MIN_SILENT_STUDENT_DAYS: f64 = 10.0;
 
+/// With no usual week to go by, silence must last this long to be a stopped feed.
+const MIN_SILENT_DAYS: usize = 3;
+/// After this many quiet weeks, it is no holiday if those who still come do so...
+const MAX_HOLIDAY_WEEKS: usize = 2;
+/// ...on at least this part of their usual days. The others have really gone.
+const STEADY_PART: f64 = 0.75;
+
 #[derive(Clone, Copy, Default)]
 struct Attendance {
     enrolled: f64,
@@ -28,16 +35,30 @@ struct Attendance {
 
 /// The quiet weeks up to `last`, each with the reason in words.
 pub(super) fn weeks(cohort: &Cohort, last: Week) -> BTreeMap<Week, String> {
-    let (mut ordinary, mut quiet) = (Vec::new(), BTreeMap::new());
-    for week in Calendar::FIRST_WEEK..=last {
+    let (mut ordinary, mut quiet, mut run) = (Vec::new(), BTreeMap::new(), 0);
+    for week in 1..=last {
         let attendance = Attendance::of(cohort, week);
         let usual = &ordinary[ordinary.len().saturating_sub(USUAL_WEEKS)..];
-        match attendance.why_quiet(week, usual).filter(|_| week >= 1) {
-            Some(reason) => drop(quiet.insert(week, reason)),
-            None => ordinary.push(attendance),
+        match attendance.why_quiet(week, usual) {
+            Some(_) if run >= MAX_HOLIDAY_WEEKS && attendance.is_steady(usual) => {
+                quiet.retain(|earlier, _| *earlier < week - run as Week);
+                (ordinary, run) = (vec![attendance], 0);
+            }
+            Some(reason) => {
+                quiet.insert(week, reason);
+                run += 1;
+            }
+            None => {
+                ordinary.push(attendance);
+                run = 0;
+            }
         }
     }
     quiet
+}
+
+fn median(weeks: &[Attendance], figure: impl Fn(&Attendance) -> f64) -> f64 {
+    Summary::of(weeks.iter().map(figure)).median
 }
 
 impl Attendance {
@@ -60,20 +81,40 @@ impl Attendance {
         self.active / self.enrolled.max(1.0)
     }
 
-    fn why_quiet(&self, week: Week, ordinary: &[Attendance]) -> Option<String> {
-        let usual =
-            |figure: &dyn Fn(&Attendance) -> f64| Summary::of(ordinary.iter().map(figure)).median;
-        let usual_share = usual(&Attendance::share);
-        if usual(&|it| it.active) >= MIN_USUALLY_ACTIVE && self.share() < QUIET_PART * usual_share {
+    fn student_days(&self) -> f64 {
+        self.days.iter().sum()
+    }
+
+    fn is_steady(&self, usual: &[Attendance]) -> bool {
+        let days_each = |it: &Attendance| it.student_days() / it.active.max(1.0);
+        self.active >= MIN_USUALLY_ACTIVE
+            && days_each(self) >= STEADY_PART * median(usual, days_each)
+    }
+
+    fn why_quiet(&self, week: Week, usual: &[Attendance]) -> Option<String> {
+        if self.active == 0.0 && self.enrolled >= MIN_USUALLY_ACTIVE {
+            return Some(format!("nobody was active in week {week}"));
+        }
+        let usual_share = median(usual, Attendance::share);
+        if median(usual, |it| it.active) >= MIN_USUALLY_ACTIVE
+            && self.share() < QUIET_PART * usual_share
+        {
             let (share, usual_share) = (percent(self.share()), percent(usual_share));
             return Some(format!(
                 "{share} of the class was active in week {week}, against a usual {usual_share}"
             ));
         }
         let num_silent = self.days.iter().rev().take_while(|active| **active == 0.0).count();
-        let expected = usual(&|it| it.days[7 - num_silent..].iter().sum());
-        let is_cut_off = expected
-            >= MIN_SILENT_STUDENT_DAYS.max(SILENT_PART * usual(&|it| it.days.iter().sum()));
+        let is_cut_off = if usual.is_empty() {
+            let each_day = self.student_days() / (7 - num_silent).max(1) as f64;
+            num_silent >= MIN_SILENT_DAYS
+                && each_day * num_silent as f64 >= 2.0 * MIN_SILENT_STUDENT_DAYS
+        } else {
+            let expected = median(usual, |it| it.days[7 - num_silent..].iter().sum());
+            expected
+                >= MIN_SILENT_STUDENT_DAYS
+                    .max(SILENT_PART * median(usual, Attendance::student_days))
+        };
         is_cut_off.then(|| {
             format!("nobody was seen in the last {} of week {week}", count(num_silent, "day"))
         })

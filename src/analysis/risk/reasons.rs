@@ -11,6 +11,9 @@ const MAX_REASONS: usize = 3;
 /// A shorter absence is only the gap between one sitting and the next.
 const MIN_DAYS_ABSENT: f64 = 5.0;
 
+/// A mark is worth mentioning only in the lowest third of the class.
+const LOW_MARK_RANK: f64 = 1.0 / 3.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Topic {
     Missed,
@@ -69,7 +72,10 @@ fn is_absent(case: &Case<'_>) -> bool {
 /// What can truly be said against the student on a topic, if anything.
 fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> {
     let behind = |comparison: Comparison| comparison.is_behind().then_some(comparison);
-    let typical = |it: Comparison| format!("a typical classmate had {}", it.typical.round());
+    let typical = |it: Comparison| match it.typical {
+        0.0 => format!("the class averaged {:.1}", it.mean),
+        typical => format!("a typical classmate had {}", typical.round()),
+    };
     let since = |it: Comparison| it.since.format("%-d %b");
     let active_days = |it: Comparison| {
         format!("{} since {}; {}.", amount(it.own, "active day"), since(it), typical(it))
@@ -81,7 +87,7 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
                 .work
                 .marks
                 .iter()
-                .filter(|it| it.mark < it.typical)
+                .filter(|it| it.rank < LOW_MARK_RANK)
                 .min_by(|a, b| a.rank.total_cmp(&b.rank))?;
             let [mark, typical] =
                 [lowest.mark, lowest.typical].map(|mark| (mark * 100.0).round() / 100.0);
@@ -102,8 +108,9 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
             )),
         },
         // Every way of counting activity says the same of someone who never came.
-        _ if case.student.days.is_empty() => (case.absence.own > case.absence.typical)
-            .then(|| format!("Never seen in this course; {}.", attendance(active_share))),
+        _ if case.student.days.is_empty() => {
+            Some(format!("Never seen in this course; {}.", attendance(active_share)))
+        }
         Topic::Absence if is_absent(case) => Some(format!(
             "Not seen for {}; {}.",
             count(case.absence.own, "day"),

@@ -284,7 +284,8 @@ fn work_is_called_missed_only_when_that_is_plain() {
     };
     let calendar = class().course.calendar;
     assert!(says_missed(&|_| {}));
-    assert!(says_missed(&own_work(Work { due: Some(calendar.last_day(4)), ..Work::default() })));
+    // No hand-in is as late as this extension, so the table may be older than it.
+    assert!(!says_missed(&own_work(Work { due: Some(calendar.last_day(4)), ..Work::default() })));
     assert!(says_missed(&|class| class.assessments.clear()));
     assert!(!says_missed(&own_work(Work {
         due: Some(calendar.last_day(WEEK + 1)),
@@ -309,4 +310,44 @@ fn a_class_whose_events_are_missing_is_not_flagged() {
         reason.starts_with("only 3% of the 100 enrolled students have any activity"),
         "{reason}"
     );
+}
+
+#[test]
+fn a_feed_that_dies_early_flags_nobody_for_it() {
+    let calendar = class().course.calendar;
+    let cut_after = |days: u64| {
+        let mut class = class();
+        let days = calendar.start..calendar.start + Days::new(days);
+        class
+            .students
+            .iter_mut()
+            .for_each(|it| it.days.retain(|active| days.contains(&active.day)));
+        with_bench(|bench| score(&class.known_at(4), 4, &History::default(), bench))
+    };
+    assert_eq!(cut_after(7).unwrap().basis.held.unwrap().from_week, 1);
+    assert!(cut_after(2).unwrap_err().contains("no earlier flags to keep"));
+}
+
+#[test]
+fn a_real_collapse_is_not_held_for_long() {
+    let mut class = class();
+    let whole = class.clone();
+    class.students[..65].iter_mut().for_each(|student| stop_after(student, &whole, 3));
+    let held = scored(&class, 5, &History::default());
+    assert!(held.basis.held.is_some() && held.flags[0].reasons[0].starts_with("At week 3: "));
+    assert_eq!(scored(&class, 6, &History::default()).basis.held, None);
+    let flags = scored(&class, 7, &History::default()).flags;
+    let flagged: Vec<_> = flags.iter().filter(|flag| flag.band != Band::Low).collect();
+    assert!(flagged.len() >= 60, "{}", flagged.len());
+    assert!(flagged.iter().all(|it| it.student < whole.students[65].id && !it.reasons.is_empty()));
+}
+
+#[test]
+fn noise_is_seldom_taken_for_a_model() {
+    let is_modelled = |year: &i32| {
+        let past = history(vec![cohort(course(*year, 10), 70, &[])]);
+        let class = class().known_at(3);
+        with_bench(|bench| rank(&class, 3, &past, bench)).unwrap().basis.model.is_some()
+    };
+    assert!((1990..2020).filter(is_modelled).count() <= 2);
 }

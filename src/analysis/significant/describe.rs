@@ -139,7 +139,7 @@ impl Happening {
 
 fn comparison(well: Habits, others: Habits, is_block: bool) -> String {
     format!(
-        "{} {} of those who went on to do well were active, against {} of the others. They averaged {:.1} active days against {:.1}, and their median was {} against {:.0}.",
+        "{} {} of those who went on to do well were active, against {} of the others. They averaged {:.1} active days against {:.1}, and typically had {} against {:.0}.",
         if is_block { "In an average week here," } else { "That week," },
         percent(well.active_share),
         percent(others.active_share),

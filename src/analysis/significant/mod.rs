@@ -83,6 +83,8 @@ pub struct Search {
     /// The module or course.
     pub name: String,
     pub students: usize,
+    /// The accuracy of always naming the larger group of the student's own course.
+    pub course_majority: f64,
     /// The week of each of the selection's columns.
     pub weeks: Vec<Week>,
     pub selection: Selection,
@@ -112,13 +114,16 @@ pub fn of_institution(history: &[Arc<Cohort>], bench: &Workbench<'_>) -> Signifi
 
 fn search(name: &str, stayers: &Stayers<'_>, bench: &Workbench<'_>) -> Option<Search> {
     let Settings { runs, evaluations, outer_folds, .. } = *bench.settings;
-    let (data, options) =
-        (stayers.dataset(), selector::Options { runs, evaluations, outer_folds, seed: bench.seed });
+    let (data, options) = (
+        stayers.dataset_without_gaps(bench.seed),
+        selector::Options { runs, evaluations, outer_folds, seed: bench.seed },
+    );
     let selection =
         bench.remember(&data, ("select", options), || selector::select(&data, &options).ok())?;
     Some(Search {
         name: name.to_owned(),
         students: stayers.len(),
+        course_majority: stayers.course_majority(),
         weeks: stayers.weeks().collect(),
         selection,
     })
@@ -177,17 +182,16 @@ fn conclude(
         weeks: weeks.collect(),
         blocks: blocks.collect(),
         highlights,
-        held_out_accuracy: mean_over(&searches, |selection| {
-            Some(selection.held_out?.selector.accuracy)
+        held_out_accuracy: mean_over(&searches, |it| {
+            Some(it.selection.held_out?.selector.accuracy)
         }),
         searches,
     }
 }
 
 /// A figure averaged over the searches that have it, each weighted by its students.
-pub fn mean_over(searches: &[Search], figure: impl Fn(&Selection) -> Option<f64>) -> Option<f64> {
-    let weighted =
-        searches.iter().filter_map(|it| Some((figure(&it.selection)?, it.students as f64)));
+pub fn mean_over(searches: &[Search], figure: impl Fn(&Search) -> Option<f64>) -> Option<f64> {
+    let weighted = searches.iter().filter_map(|it| Some((figure(it)?, it.students as f64)));
     let (sum, students) = weighted
         .fold((0.0, 0.0), |(sum, all), (value, students)| (sum + value * students, all + students));
     (students > 0.0).then(|| sum / students)

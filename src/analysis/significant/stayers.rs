@@ -4,11 +4,13 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use rand::RngExt;
+
 use super::Habits;
 use crate::domain::{Calendar, Week};
 use crate::features::{Cohort, WeekVector};
 use crate::learn::stats::{Summary, mid_ranks};
-use crate::learn::{Column, Dataset};
+use crate::learn::{Column, Dataset, random};
 
 pub(super) struct Stayers<'a> {
     classes: Vec<Class<'a>>,
@@ -76,20 +78,47 @@ impl<'a> Stayers<'a> {
         )
     }
 
+    /// For the selector, which would otherwise tell the courses, and so their pass rates, apart by
+    /// which weeks are missing. Random ranks say nothing.
+    pub fn dataset_without_gaps(&self, seed: u64) -> Dataset {
+        let (mut data, mut random) = (self.dataset(), random(seed, 0));
+        let gaps = data
+            .columns
+            .iter_mut()
+            .flat_map(|column| &mut column.values)
+            .filter(|value| value.is_nan());
+        gaps.for_each(|gap| *gap = random.random());
+        data
+    }
+
+    /// The accuracy of always naming the larger group of the student's own course.
+    pub fn course_majority(&self) -> f64 {
+        let larger = |class: &Class<'_>| class.group(true).count().max(class.group(false).count());
+        self.classes.iter().map(larger).sum::<usize>() as f64 / self.len() as f64
+    }
+
+    /// Both groups weigh each course by its whole size, so that a busy course with many passes
+    /// cannot make a difference that is in none of them.
     pub fn habits(&self, weeks: RangeInclusive<Week>, did_well: bool) -> Habits {
-        let mut vectors = Vec::new();
+        let (mut sums, mut students) = ([0.0; 3], 0.0);
         for class in &self.classes {
-            for (student, _) in class.students.iter().filter(|(_, outcome)| *outcome == did_well) {
-                vectors.extend(weeks.clone().filter_map(|week| class.vector(student, week)));
-            }
+            let vectors =
+                |student| weeks.clone().filter_map(move |week| class.vector(student, week));
+            let vectors: Vec<&WeekVector> = class.group(did_well).flat_map(vectors).collect();
+            let summary =
+                |value: fn(&WeekVector) -> f64| Summary::of(vectors.iter().copied().map(value));
+            let figures = [
+                summary(|vector| f64::from(vector.active_days > 0)).mean,
+                summary(|vector| vector.active_days.into()).mean,
+                summary(|vector| vector.events() as f64).median,
+            ];
+            let weight = if vectors.is_empty() { 0.0 } else { class.students.len() as f64 };
+            sums.iter_mut().zip(figures).for_each(|(sum, figure)| *sum += weight * figure);
+            students += weight;
         }
-        let summary =
-            |value: fn(&WeekVector) -> f64| Summary::of(vectors.iter().copied().map(value));
-        Habits {
-            active_share: summary(|vector| f64::from(vector.active_days > 0)).mean,
-            mean_active_days: summary(|vector| vector.active_days.into()).mean,
-            median_events: summary(|vector| vector.events() as f64).median,
-        }
+        let [active_share, mean_active_days, median_events] =
+            sums.map(|sum| sum / f64::max(students, 1.0));
+        Habits { active_share, mean_active_days, median_events }
     }
 
     fn labels(&self) -> impl Iterator<Item = bool> {
@@ -98,6 +127,11 @@ impl<'a> Stayers<'a> {
 }
 
 impl Class<'_> {
+    fn group(&self, did_well: bool) -> impl Iterator<Item = &[WeekVector]> {
+        let members = self.students.iter().filter(move |(_, outcome)| *outcome == did_well);
+        members.map(|(vectors, _)| vectors.as_slice())
+    }
+
     fn vector<'v>(&self, vectors: &'v [WeekVector], week: Week) -> Option<&'v WeekVector> {
         vectors.get((week - Calendar::FIRST_WEEK) as usize).filter(|_| self.cohort.covers(week))
     }

@@ -86,3 +86,41 @@ fn the_institutions_view_searches_each_course() {
     );
     assert_eq!((named(&found), found.weeks[4].adoption), (vec![3], 1.0));
 }
+
+#[test]
+fn courses_that_differ_only_in_their_pass_rates_show_nothing() {
+    let course_with = |year, num_weeks, passes_in_five: usize, days_kept: usize| {
+        let mut past = cohort(course(year, num_weeks), 200, &[]);
+        let start = past.course.calendar.start;
+        for (number, student) in past.students.iter_mut().enumerate() {
+            student.outcome = Some(Outcome {
+                mark: Some(if number % 5 < passes_in_five { 70.0 } else { 30.0 }),
+                result: None,
+            });
+            student.days.retain(|active| {
+                ((active.day - start).num_days().rem_euclid(7) as usize) < days_kept
+            });
+        }
+        past
+    };
+    let mut num_named = 0;
+    for year in 2001..=2020 {
+        let found = find(vec![course_with(year, 8, 4, 7), course_with(year - 30, 6, 1, 1)]);
+        let gap =
+            |it: &WeekFinding| it.well_performed.mean_active_days - it.others.mean_active_days;
+        let mean_gap = found.weeks[..10].iter().map(gap).sum::<f64>() / 10.0;
+        assert!(found.searches[0].course_majority == 0.8 && mean_gap.abs() < 0.25, "{mean_gap}");
+        num_named += usize::from(!found.highlights.is_empty());
+    }
+    assert!(num_named <= 3, "{num_named} of 20, at a level of 5%");
+}
+
+#[test]
+fn a_class_cleared_out_on_its_last_day_still_stayed() {
+    let mut past = cohort(course(2025, 4), 40, &[]);
+    for (number, student) in past.students.iter_mut().enumerate() {
+        student.outcome = Some(Outcome { mark: Some(number as f64 * 2.0), result: None });
+        student.standings.push((past.course.calendar.end, crate::features::Standing::Withdrawn));
+    }
+    assert_eq!(find(vec![past]).students, 40);
+}
