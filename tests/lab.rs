@@ -175,3 +175,34 @@ fn advise_scores_simulated_answers_and_names_a_course() {
     workspace.write("new.csv", answers(0) + &row("a,c,a,a,"));
     workspace.fails(call, 1, "cannot score new.csv: column \"Q2\" has \"c\"");
 }
+
+#[test]
+fn outliers_count_rows_from_one_with_or_without_a_target() {
+    let workspace = workspace();
+    let table = workspace.read("t.csv").replacen('\n', "\n3,a,40,\n3,z,99,55\n", 1);
+    workspace.write("t.csv", table);
+    assert_eq!(workspace.json("lab outliers t.csv -k 1")["rows"], json!([2]));
+    let call = "lab outliers t.csv -k 1 --target mark --cut 50 --ignore hours";
+    assert_eq!(workspace.json(call)["outliers"][0]["class"], "50 or more");
+    assert!(workspace.run(call).contains("2    group = z (1), shoe = 99 (1)"));
+    workspace.fails("lab outliers t.csv -k 182", 1, "cannot find 182 outliers among 182 rows");
+    workspace.fails("lab outliers t.csv --ignore hours,group,shoe,mark", 1, "no columns");
+    workspace.fails("lab outliers t.csv --cut 5", 2, "--target");
+}
+
+#[test]
+fn clusters_come_with_rules_and_meet_the_network() {
+    let workspace = workspace();
+    let alone = workspace.json("lab clusters t.csv --ignore group,shoe,mark");
+    assert_eq!((&alone["outcomes"], &alone["rule_agreement"]), (&json!(null), &json!(1.0)));
+    assert_ne!(alone["clusters"][0], alone["clusters"][19]);
+    assert!(alone["rules"][0].as_str().unwrap().starts_with("IF hours <= "));
+
+    let call = "lab clusters t.csv -k 3 --target mark --cut 50 --ignore shoe";
+    let judged = workspace.json(call);
+    assert_eq!(judged["outcomes"]["better"], "network");
+    let counts: Vec<[f64; 2]> =
+        serde_json::from_value(judged["outcomes"]["by_cluster"].clone()).unwrap();
+    assert_eq!((counts.len(), counts.iter().map(|it| it[1]).sum()), (3, 60.0));
+    assert!(workspace.run(call).contains("majority class  0.667"));
+}

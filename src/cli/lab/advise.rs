@@ -8,11 +8,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::input::{self, Input, check_dropped};
-use super::{figure, print_rules};
+use super::{MIN_SPLIT_ROWS, SPLITS, figure, print_rules, repeated_split};
 use crate::cli::output::{print_json, print_line, print_table};
 use crate::cli::{Context, progress};
 use crate::learn::c45::{Rule, Tree, heaviest};
-use crate::learn::comparison::{Entrant, Mode, Trial};
+use crate::learn::comparison::Entrant;
 use crate::learn::learners::Learner;
 use crate::learn::styles::{DIMENSIONS, Questionnaire};
 use crate::learn::{Dataset, outliers};
@@ -45,28 +45,23 @@ struct Advice<'a> {
     rule: String,
 }
 
-/// The paper's protocol.
-const SPLIT: Mode = Mode::Split { training_share: 0.6 };
-const REPEATS: usize = 5;
-const MIN_ROWS: usize = 10;
-
 pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
-    let (source, answers) = args.input.read(MIN_ROWS)?;
+    let (source, answers) = args.input.read(MIN_SPLIT_ROWS)?;
     let place = |path: &Path| format!("cannot score {}", progress::name_of(path));
-    let questionnaire =
-        Questionnaire::find(&answers, &args.answers).with_context(|| place(&args.input.table))?;
+    let questionnaire = Questionnaire::find(&answers, &args.answers)
+        .with_context(|| place(&args.input.table.path))?;
     let score = |data: &Dataset, path: &Path| {
         questionnaire.score(data, args.keep_answers).with_context(|| place(path))
     };
-    let data = score(&answers, &args.input.table)?.sorted();
+    let data = score(&answers, &args.input.table.path)?.sorted();
     let form = questionnaire.blank_form(&answers);
     let (source, path) = match &args.predict {
         Some(path) => (input::open_like(path, &form)?, path),
-        None => (source, &args.input.table),
+        None => (source, &args.input.table.path),
     };
     let students = score(&form.with_values(&source.rows_like(&form)?), path)?;
 
-    let trial = Trial { data: &data, mode: SPLIT, repeats: REPEATS, seed: context.config.seed };
+    let trial = repeated_split(&data, context.config.seed);
     check_dropped(args.drop_outliers, &[trial])?;
     let entrant = Entrant::new(Learner::C45, trial.seed);
     let held_out = |dropped_outliers| trial.test(&Entrant { dropped_outliers, ..entrant.clone() });
@@ -89,7 +84,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
     print_rules(&tree)?;
     print_advice(&advice)?;
     print_line(format_args!(
-        "\nHeld-out accuracy over {REPEATS} splits of 60/40: {} with {} outliers dropped, and {} \
+        "\nHeld-out accuracy over {SPLITS} splits of 60/40: {} with {} outliers dropped, and {} \
          with none. Always advising the commonest course: {}.",
         figure(accuracy),
         args.drop_outliers,

@@ -2,45 +2,76 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::RangedU64ValueParser;
 
 use crate::cli::progress;
 use crate::learn::Dataset;
 use crate::learn::comparison::Trial;
 use crate::learn::validation::check_suitable;
-use crate::tables::dataset::{Source, Task};
+use crate::tables::dataset::{Source, Target, Task};
 
 #[derive(clap::Args)]
 pub(super) struct Input {
-    /// A CSV, XLSX or ARFF file
-    pub table: PathBuf,
     /// The column to predict
     #[arg(long, value_name = "COL")]
     target: String,
+    #[command(flatten)]
+    pub table: Table,
+}
+
+/// For the methods that need no target.
+#[derive(clap::Args)]
+pub(super) struct Unlabelled {
+    /// A column to show beside the result, which has no part in finding it
+    #[arg(long, value_name = "COL")]
+    target: Option<String>,
+    #[command(flatten)]
+    table: Table,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Table {
+    /// A CSV, XLSX or ARFF file
+    #[arg(value_name = "TABLE")]
+    pub path: PathBuf,
     /// Columns to leave out
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     ignore: Vec<String>,
     /// Put a numeric target into bands that start at these values
-    #[arg(long, value_name = "N[,N...]", value_delimiter = ',', allow_hyphen_values = true, value_parser = finite)]
+    #[arg(long, value_name = "N[,N...]", value_delimiter = ',', requires = "target", allow_hyphen_values = true, value_parser = finite)]
     cut: Vec<f64>,
 }
 
 impl Input {
     /// Refuses a table with no columns, one class or fewer than `min_rows` rows.
     pub fn read(&self, min_rows: usize) -> Result<(Source, Dataset)> {
-        let source = open(&self.table, &[&self.target])?;
+        let source = open(&self.table.path, &[&self.target])?;
         let task = Task {
             target: self.target.clone(),
-            ignore: self.ignore.clone(),
-            cuts: self.cut.clone(),
+            ignore: self.table.ignore.clone(),
+            cuts: self.table.cut.clone(),
         };
         let (data, notes) = source.dataset(&task)?;
-        notes.iter().for_each(|note| eprintln!("note: {note}"));
+        print_notes(&notes);
         check_suitable(&data, min_rows).with_context(|| {
-            format!("cannot learn {:?} from {}", self.target, progress::name_of(&self.table))
+            format!("cannot learn {:?} from {}", self.target, progress::name_of(&self.table.path))
         })?;
         Ok((source, data))
+    }
+}
+
+impl Unlabelled {
+    /// Every row of the table, so that its row numbers hold. It refuses one with no rows or columns.
+    pub fn read(&self) -> Result<(Dataset, Option<Target>)> {
+        let Table { path, ignore, cut } = &self.table;
+        let source = open(path, self.target.as_deref().as_slice())?;
+        let (data, notes) = source.unlabelled(&[ignore, self.target.as_slice()].concat())?;
+        print_notes(&notes);
+        let name = progress::name_of(path);
+        ensure!(!data.columns.is_empty(), "{name} has no columns left to use");
+        ensure!(data.num_rows() > 0, "{name} has no rows");
+        Ok((data, self.target.as_ref().map(|target| source.target(target, cut)).transpose()?))
     }
 }
 
@@ -57,7 +88,7 @@ pub(super) fn open_like(path: &Path, training: &Dataset) -> Result<Source> {
 /// Refuses to drop so many outliers that a trial would have nothing to train on.
 pub(super) fn check_dropped(outliers: usize, trials: &[Trial]) -> Result<()> {
     let fewest = trials.iter().map(Trial::fewest_training_rows).min().unwrap_or(0);
-    anyhow::ensure!(
+    ensure!(
         outliers < fewest,
         "cannot drop {outliers} outliers from {fewest} training rows; lower --drop-outliers"
     );
@@ -67,6 +98,10 @@ pub(super) fn check_dropped(outliers: usize, trials: &[Trial]) -> Result<()> {
 /// Parses a whole number from `least` to `most`.
 pub(super) fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(least..=most)
+}
+
+fn print_notes(notes: &[String]) {
+    notes.iter().for_each(|note| eprintln!("note: {note}"));
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

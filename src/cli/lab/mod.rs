@@ -1,8 +1,10 @@
 //! The learners, on any table.
 
 mod advise;
+mod clusters;
 mod compare;
 mod input;
+mod outliers;
 mod paper;
 mod select;
 mod tree;
@@ -15,6 +17,8 @@ use clap::Subcommand;
 use super::Context;
 use super::output::print_line;
 use crate::learn::c45::Tree;
+use crate::learn::comparison::{Mode, Trial};
+use crate::learn::{Column, ColumnKind, Dataset};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -24,19 +28,41 @@ pub(super) enum Command {
     Compare(compare::Args),
     /// Find the columns that matter, with the MmGA + C4.5 selector
     Select(select::Args),
+    /// Find the most unusual rows, by entropy
+    Outliers(outliers::Args),
+    /// Find clusters of rows, and rules that describe them
+    Clusters(clusters::Args),
     /// Score learning-style answers, and advise a course
     Advise(advise::Args),
     /// Repeat the experiments of Tan et al. (2017) on public data
     Paper(paper::Args),
 }
 
+const SPLITS: usize = 5;
+const MIN_SPLIT_ROWS: usize = 10;
+
 pub(super) fn run(command: Command, context: &Context) -> Result<()> {
     match command {
         Command::Tree(args) => tree::run(&args, context),
         Command::Compare(args) => compare::run(&args, context),
         Command::Select(args) => select::run(&args, context),
+        Command::Outliers(args) => outliers::run(&args, context),
+        Command::Clusters(args) => clusters::run(&args, context),
         Command::Advise(args) => advise::run(&args, context),
         Command::Paper(args) => paper::run(&args, context),
+    }
+}
+
+/// The test that the papers on clusters and on course advice use.
+fn repeated_split(data: &Dataset, seed: u64) -> Trial<'_> {
+    Trial { data, mode: Mode::Split { training_share: 0.6 }, repeats: SPLITS, seed }
+}
+
+fn value_text(column: &Column, value: f64) -> String {
+    match &column.kind {
+        _ if value.is_nan() => "missing".to_owned(),
+        ColumnKind::Nominal(names) => names[value as usize].clone(),
+        ColumnKind::Numeric => value.to_string(),
     }
 }
 

@@ -33,6 +33,14 @@ pub struct Task {
     pub cuts: Vec<f64>,
 }
 
+/// A column as classes.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub classes: Vec<String>,
+    /// Each row's class, if it has one.
+    pub labels: Vec<Option<usize>>,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct SourceColumn {
     pub name: String,
@@ -83,25 +91,36 @@ impl Source {
 
     /// The table to learn from, and notes on anything surprising that was done to get it.
     pub fn dataset(&self, task: &Task) -> Result<(Dataset, Vec<String>), TableError> {
-        let target = self.find(&task.target)?;
+        let target = self.target(&task.target, &task.cuts)?;
+        let left_out = [&task.ignore, std::slice::from_ref(&task.target)].concat();
+        let (all, mut notes) = self.unlabelled(&left_out)?;
+        let data = target.label(&all);
+        if data.num_rows() < all.num_rows() {
+            let name = quoted(&self.columns[self.find(&task.target)?].name);
+            let blank = all.num_rows() - data.num_rows();
+            notes.push(format!("rows left out for having no {name}: {blank}"));
+        }
+        Ok((data, notes))
+    }
+
+    /// Every row, all in one class, without some columns. The notes are as for [`Self::dataset`].
+    pub fn unlabelled(&self, ignore: &[String]) -> Result<(Dataset, Vec<String>), TableError> {
         let ignored: Vec<usize> =
-            task.ignore.iter().map(|name| self.find(name)).collect::<Result<_, _>>()?;
+            ignore.iter().map(|name| self.find(name)).collect::<Result<_, _>>()?;
         let (mut columns, mut notes) = (Vec::new(), Vec::new());
         for (index, column) in self.columns.iter().enumerate() {
-            if index != target && !ignored.contains(&index) {
+            if !ignored.contains(&index) {
                 notes.extend(self.note_on_stray_text(column));
                 columns.push(self.typed(column, column.kind())?);
             }
         }
-        let (classes, labels) = self.classes(&self.columns[target], &task.cuts)?;
-        let rows = Vec::from_iter((0..labels.len()).filter(|&row| labels[row].is_some()));
-        if rows.len() < labels.len() {
-            let (name, blank) = (quoted(&self.columns[target].name), labels.len() - rows.len());
-            notes.push(format!("rows left out for having no {name}: {blank}"));
-        }
-        let labels = labels.into_iter().map(Option::unwrap_or_default).collect();
-        let all = Dataset { columns, labels, classes, weights: self.weights.clone() };
-        Ok((all.with_rows(&rows), notes))
+        let (labels, classes) = (vec![0; self.lines.len()], vec![String::new()]);
+        Ok((Dataset { columns, labels, classes, weights: self.weights.clone() }, notes))
+    }
+
+    pub fn target(&self, name: &str, cuts: &[f64]) -> Result<Target, TableError> {
+        let (classes, labels) = self.classes(&self.columns[self.find(name)?], cuts)?;
+        Ok(Target { classes, labels })
     }
 
     /// Every row, with the columns of `training` in their order. A nominal value that `training`
@@ -214,6 +233,15 @@ impl Source {
             let (name, text) = (quoted(&column.name), quoted(&cell.text));
             format!("{name} is read as categories, not numbers, because row {line} has {text}")
         })
+    }
+}
+
+impl Target {
+    /// The rows of the same table that have a class, with it.
+    pub fn label(&self, data: &Dataset) -> Dataset {
+        let rows = Vec::from_iter((0..data.num_rows()).filter(|&row| self.labels[row].is_some()));
+        let labels = self.labels.iter().flatten().copied().collect();
+        Dataset { labels, classes: self.classes.clone(), ..data.with_rows(&rows) }
     }
 }
 
