@@ -9,10 +9,10 @@ use std::sync::Mutex;
 
 pub use binary::*;
 
-/// A file or folder of the outside data: in `WEEKWISE_TEST_DATA`, or else in `../shared/data`.
+/// A file or folder of the outside data: in `TEST_DATA`, or else in `../shared/data`.
 pub fn shared_data(name: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data");
-    let path = std::env::var_os("WEEKWISE_TEST_DATA").map_or_else(beside, PathBuf::from).join(name);
+    let path = std::env::var_os("TEST_DATA").map_or_else(beside, PathBuf::from).join(name);
     assert!(
         path.exists(),
         "{} is missing; docs/development.md says where to get it",
