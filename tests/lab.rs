@@ -174,6 +174,8 @@ fn advise_scores_simulated_answers_and_names_a_course() {
     workspace.fails(&format!("{call} --answers item"), 1, "there is no column \"item1\"");
     workspace.write("new.csv", answers(0) + &row("a,c,a,a,"));
     workspace.fails(call, 1, "cannot score new.csv: column \"Q2\" has \"c\"");
+    workspace.write("new.csv", answers(0) + &row("yes,no,no,no,"));
+    workspace.fails(call, 1, "data row 1 has no answer");
 }
 
 #[test]

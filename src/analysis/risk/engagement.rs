@@ -57,7 +57,9 @@ fn score(case: &Case<'_>, without: Option<Topic>) -> f64 {
     if !case.work.marks.is_empty() {
         score += MARKS_WEIGHT * (on(Topic::Marks, 1.0 - case.work.mark_rank(), NEUTRAL) - score);
     }
-    score + (1.0 - score) * MISSED_WEIGHT * on(Topic::Missed, case.work.missed_share(), 0.0)
+    score += (1.0 - score) * MISSED_WEIGHT * on(Topic::Missed, case.work.missed_share(), 0.0);
+    // Where half the class has gone, the typical student is one of them. The floor keeps their order.
+    score.max(on(Topic::Absence, f64::from(case.is_long_gone()) * (MEDIUM + score / 100.0), 0.0))
 }
 
 /// 1 for no activity and a half for the typical amount. Unlike a rank, it lets the share of a

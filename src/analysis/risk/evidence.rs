@@ -8,6 +8,8 @@ use super::work::{self, Record};
 use crate::domain::{Calendar, Week};
 use crate::features::{Cohort, Student};
 
+const LONG_ABSENCE_DAYS: f64 = 21.0;
+
 pub(super) struct Evidence<'a> {
     pub cohort: &'a Cohort,
     pub week: Week,
@@ -82,5 +84,12 @@ impl<'a> Evidence<'a> {
             case.student.days.last().is_some_and(|active| active.day >= first_day)
         };
         self.cases.iter().filter(is_active).count() as f64 / self.cases.len().max(1) as f64
+    }
+}
+
+impl Case<'_> {
+    /// Unseen for weeks, of which at least two were no holiday. That matters whatever the class does.
+    pub fn is_long_gone(&self) -> bool {
+        self.absence.own >= LONG_ABSENCE_DAYS && self.recent_days[1].own == 0.0
     }
 }

@@ -18,12 +18,18 @@ const SILENT_PART: f64 = 0.35;
 /// ...and at least this many active students, added up.
 const MIN_SILENT_STUDENT_DAYS: f64 = 10.0;
 
-/// With no usual week to go by, silence must last this long to be a stopped feed.
-const MIN_SILENT_DAYS: usize = 3;
-/// After this many quiet weeks, it is no holiday if those who still come do so...
-const MAX_HOLIDAY_WEEKS: usize = 2;
-/// ...on at least this part of their usual days. The others have really gone.
+/// In week 1 nothing is usual yet. Silence is then a stopped feed if it lasts this long...
+const MIN_SILENT_DAYS: usize = 4;
+/// ...and came before this much of the class had been seen.
+const MOST_OF_CLASS: f64 = 0.75;
+/// After this many quiet weeks it is no holiday, and the absent have really gone, if...
+const SHORT_HOLIDAY_WEEKS: usize = 2;
+/// ...this part of the usual share still comes...
+const REMAINING_PART: f64 = 0.3;
+/// ...on this part of their usual days.
 const STEADY_PART: f64 = 0.75;
+/// After this many, it is enough that events still arrive.
+const LONG_HOLIDAY_WEEKS: usize = 5;
 
 #[derive(Clone, Copy, Default)]
 struct Attendance {
@@ -40,7 +46,7 @@ pub(super) fn weeks(cohort: &Cohort, last: Week) -> BTreeMap<Week, String> {
         let attendance = Attendance::of(cohort, week);
         let usual = &ordinary[ordinary.len().saturating_sub(USUAL_WEEKS)..];
         match attendance.why_quiet(week, usual) {
-            Some(_) if run >= MAX_HOLIDAY_WEEKS && attendance.is_steady(usual) => {
+            Some(_) if attendance.is_new_normal(run, usual) => {
                 quiet.retain(|earlier, _| *earlier < week - run as Week);
                 (ordinary, run) = (vec![attendance], 0);
             }
@@ -85,10 +91,13 @@ impl Attendance {
         self.days.iter().sum()
     }
 
-    fn is_steady(&self, usual: &[Attendance]) -> bool {
+    /// `run` is the number of quiet weeks just before this one.
+    fn is_new_normal(&self, run: usize, usual: &[Attendance]) -> bool {
         let days_each = |it: &Attendance| it.student_days() / it.active.max(1.0);
-        self.active >= MIN_USUALLY_ACTIVE
-            && days_each(self) >= STEADY_PART * median(usual, days_each)
+        let is_steady = self.share() >= REMAINING_PART * median(usual, Attendance::share)
+            && days_each(self) >= STEADY_PART * median(usual, days_each);
+        let weeks_needed = if is_steady { SHORT_HOLIDAY_WEEKS } else { LONG_HOLIDAY_WEEKS };
+        self.active >= MIN_USUALLY_ACTIVE && run >= weeks_needed
     }
 
     fn why_quiet(&self, week: Week, usual: &[Attendance]) -> Option<String> {
@@ -107,7 +116,9 @@ impl Attendance {
         let num_silent = self.days.iter().rev().take_while(|active| **active == 0.0).count();
         let is_cut_off = if usual.is_empty() {
             let each_day = self.student_days() / (7 - num_silent).max(1) as f64;
-            num_silent >= MIN_SILENT_DAYS
+            week == 1
+                && self.share() < MOST_OF_CLASS
+                && num_silent >= MIN_SILENT_DAYS
                 && each_day * num_silent as f64 >= 2.0 * MIN_SILENT_STUDENT_DAYS
         } else {
             let expected = median(usual, |it| it.days[7 - num_silent..].iter().sum());

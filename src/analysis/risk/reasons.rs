@@ -66,7 +66,8 @@ pub(super) fn explain(
 }
 
 fn is_absent(case: &Case<'_>) -> bool {
-    case.absence.own >= MIN_DAYS_ABSENT && case.absence.own > case.absence.typical
+    let Comparison { own, typical, .. } = case.absence;
+    case.is_long_gone() || (own >= MIN_DAYS_ABSENT && own > typical)
 }
 
 /// What can truly be said against the student on a topic, if anything.
@@ -87,7 +88,7 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
                 .work
                 .marks
                 .iter()
-                .filter(|it| it.rank < LOW_MARK_RANK)
+                .filter(|it| it.rank < LOW_MARK_RANK && it.mark < it.typical)
                 .min_by(|a, b| a.rank.total_cmp(&b.rank))?;
             let [mark, typical] =
                 [lowest.mark, lowest.typical].map(|mark| (mark * 100.0).round() / 100.0);
@@ -128,13 +129,8 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
         }
         Topic::Forums => behind(case.forum_events)
             .map(|it| format!("{} in the forums; {}.", amount(it.own, "click"), typical(it))),
-        Topic::Week(week) => behind(case.weeks[(week - Calendar::FIRST_WEEK) as usize]).map(|it| {
-            format!(
-                "{} in week {week}, which mattered in past courses; {}.",
-                amount(it.own, "click"),
-                typical(it)
-            )
-        }),
+        Topic::Week(week) => behind(case.weeks[(week - Calendar::FIRST_WEEK) as usize])
+            .map(|it| format!("{} in week {week}; {}.", amount(it.own, "click"), typical(it))),
     }
 }
 

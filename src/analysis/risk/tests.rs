@@ -287,6 +287,10 @@ fn work_is_called_missed_only_when_that_is_plain() {
     // No hand-in is as late as this extension, so the table may be older than it.
     assert!(!says_missed(&own_work(Work { due: Some(calendar.last_day(4)), ..Work::default() })));
     assert!(says_missed(&|class| class.assessments.clear()));
+    assert!(says_missed(&own_work(Work {
+        due: Some(calendar.last_day(3) + Days::new(2)),
+        ..Work::default()
+    })));
     assert!(!says_missed(&own_work(Work {
         due: Some(calendar.last_day(WEEK + 1)),
         ..Work::default()
@@ -322,6 +326,7 @@ fn a_feed_that_dies_early_flags_nobody_for_it() {
             .students
             .iter_mut()
             .for_each(|it| it.days.retain(|active| days.contains(&active.day)));
+        class.students[..40].iter_mut().for_each(|it| it.days.clear());
         with_bench(|bench| score(&class.known_at(4), 4, &History::default(), bench))
     };
     assert_eq!(cut_after(7).unwrap().basis.held.unwrap().from_week, 1);
@@ -350,4 +355,41 @@ fn noise_is_seldom_taken_for_a_model() {
         with_bench(|bench| rank(&class, 3, &past, bench)).unwrap().basis.model.is_some()
     };
     assert!((1990..2020).filter(is_modelled).count() <= 2);
+}
+
+#[test]
+fn a_few_keen_students_do_not_end_a_holiday_but_nothing_is_held_for_ever() {
+    let mut class = class();
+    let whole = class.clone();
+    class.students[15..].iter_mut().for_each(|student| stop_after(student, &whole, 3));
+    let is_held = |week| scored(&class, week, &History::default()).basis.held.is_some();
+    assert_eq!([7, 8, 9].map(is_held), [true, true, false]);
+}
+
+#[test]
+fn a_class_that_rests_for_half_of_each_week_is_scored_from_its_first() {
+    let mut class = class();
+    let start = class.course.calendar.start;
+    class
+        .students
+        .iter_mut()
+        .for_each(|it| it.days.retain(|active| (active.day - start).num_days().rem_euclid(7) < 2));
+    assert!((1..=3).all(|week| scored(&class, week, &History::default()).basis.held.is_none()));
+}
+
+#[test]
+fn three_weeks_away_is_flagged_even_when_half_the_class_is() {
+    let mut class = class();
+    let whole = class.clone();
+    class.students[..50].iter_mut().for_each(|student| stop_after(student, &whole, 3));
+    for flag in scored(&class, 6, &History::default())
+        .flags
+        .iter()
+        .filter(|it| it.student < whole.students[50].id)
+    {
+        assert!(
+            flag.band != Band::Low && flag.reasons.join(" ").contains("Not seen for"),
+            "{flag:?}"
+        );
+    }
 }

@@ -12,7 +12,8 @@ use crate::learn::stats::{Summary, mid_ranks};
 
 /// Work was expected only if this much of the class has handed it in.
 const MIN_HANDED_IN_SHARE: f64 = 0.4;
-/// With this much of the class in, its own deadline has plainly passed in the data too.
+/// With this much of the class in, the deadline has plainly passed in the data too, as has any
+/// short extension.
 const NEARLY_ALL: f64 = 0.7;
 /// Work with no known deadline is expected this long after half the class has handed it in.
 const GRACE: TimeDelta = TimeDelta::days(7);
@@ -145,7 +146,9 @@ fn add_hand_ins(
                 }
             }
             None if work.is_some_and(|work| work.mark().is_some()) => {}
-            None if due <= seen_until || (due <= usual_due && handed_in_share >= NEARLY_ALL) => {
+            None if due <= seen_until
+                || (due < usual_due + GRACE && handed_in_share >= NEARLY_ALL) =>
+            {
                 let days_overdue = (class.last_day - due).num_days() as f64;
                 let weight = (FRESH_MISS_WEIGHT + days_overdue / 10.0).min(1.0);
                 record.missed.push(Missed {

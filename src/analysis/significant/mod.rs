@@ -115,7 +115,7 @@ pub fn of_institution(history: &[Arc<Cohort>], bench: &Workbench<'_>) -> Signifi
 fn search(name: &str, stayers: &Stayers<'_>, bench: &Workbench<'_>) -> Option<Search> {
     let Settings { runs, evaluations, outer_folds, .. } = *bench.settings;
     let (data, options) = (
-        stayers.dataset_without_gaps(bench.seed),
+        stayers.blind_dataset(bench.seed),
         selector::Options { runs, evaluations, outer_folds, seed: bench.seed },
     );
     let selection =

@@ -4,13 +4,16 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use rand::RngExt;
+use rand::Rng;
+use rand::seq::SliceRandom;
 
 use super::Habits;
 use crate::domain::{Calendar, Week};
 use crate::features::{Cohort, WeekVector};
 use crate::learn::stats::{Summary, mid_ranks};
 use crate::learn::{Column, Dataset, random};
+
+const RANK_STEPS: usize = 50;
 
 pub(super) struct Stayers<'a> {
     classes: Vec<Class<'a>>,
@@ -78,16 +81,24 @@ impl<'a> Stayers<'a> {
         )
     }
 
-    /// For the selector, which would otherwise tell the courses, and so their pass rates, apart by
-    /// which weeks are missing. Random ranks say nothing.
-    pub fn dataset_without_gaps(&self, seed: u64) -> Dataset {
+    /// For the selector. Given pooled courses it would tell them, and so their pass rates, apart by
+    /// their ties and missing weeks. With those filled at random, every course's ranks are even.
+    pub fn blind_dataset(&self, seed: u64) -> Dataset {
         let (mut data, mut random) = (self.dataset(), random(seed, 0));
-        let gaps = data
-            .columns
-            .iter_mut()
-            .flat_map(|column| &mut column.values)
-            .filter(|value| value.is_nan());
-        gaps.for_each(|gap| *gap = random.random());
+        let varies =
+            |column: &Column| column.values.iter().any(|&rank| !rank.is_nan() && rank != 0.5);
+        for column in data.columns.iter_mut().filter(|_| self.classes.len() > 1) {
+            if !varies(column) {
+                column.values.fill(0.5);
+                continue;
+            }
+            let mut rest = column.values.as_mut_slice();
+            for class in &self.classes {
+                let ranks =
+                    rest.split_off_mut(..class.students.len()).expect("a rank for each student");
+                spread_evenly(ranks, &mut random);
+            }
+        }
         data
     }
 
@@ -123,6 +134,16 @@ impl<'a> Stayers<'a> {
 
     fn labels(&self) -> impl Iterator<Item = bool> {
         self.classes.iter().flat_map(|class| &class.students).map(|(_, did_well)| *did_well)
+    }
+}
+
+/// Breaks ties at random, and rounds to steps that every course shares.
+fn spread_evenly(ranks: &mut [f64], random: &mut impl Rng) {
+    let mut order = Vec::from_iter(0..ranks.len());
+    order.shuffle(random);
+    order.sort_by(|&a, &b| ranks[a].total_cmp(&ranks[b]));
+    for (place, &student) in order.iter().enumerate() {
+        ranks[student] = (place * RANK_STEPS / order.len()) as f64 / RANK_STEPS as f64;
     }
 }
 

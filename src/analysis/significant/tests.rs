@@ -103,15 +103,17 @@ fn courses_that_differ_only_in_their_pass_rates_show_nothing() {
         }
         past
     };
-    let mut num_named = 0;
+    let (mut num_named, mut auc) = (0, 0.0);
     for year in 2001..=2020 {
         let found = find(vec![course_with(year, 8, 4, 7), course_with(year - 30, 6, 1, 1)]);
         let gap =
             |it: &WeekFinding| it.well_performed.mean_active_days - it.others.mean_active_days;
         let mean_gap = found.weeks[..10].iter().map(gap).sum::<f64>() / 10.0;
         assert!(found.searches[0].course_majority == 0.8 && mean_gap.abs() < 0.25, "{mean_gap}");
+        auc += found.searches[0].selection.held_out.unwrap().selector.auc / 20.0;
         num_named += usize::from(!found.highlights.is_empty());
     }
+    assert!(auc < 0.56, "{auc}");
     assert!(num_named <= 3, "{num_named} of 20, at a level of 5%");
 }
 

@@ -60,6 +60,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
         None => (source, &args.input.table.path),
     };
     let students = score(&form.with_values(&source.rows_like(&form)?), path)?;
+    let is_blank =
+        |row: &usize| students.row(*row)[..DIMENSIONS.len()].iter().all(|it| it.is_nan());
+    if let Some(row) = (0..students.num_rows()).find(is_blank).filter(|_| args.predict.is_some()) {
+        anyhow::bail!("{}: data row {} has no answer that is a or b", place(path), row + 1);
+    }
 
     let trial = repeated_split(&data, context.config.seed);
     check_dropped(args.drop_outliers, &[trial])?;

@@ -109,6 +109,9 @@ struct Rows<'a> {
 
 impl Rows<'_> {
     fn take(&mut self, line: u64, text: &[u8]) {
+        while !self.unfinished.is_empty() && self.is_whole_record(text) {
+            self.give_up();
+        }
         let earlier: Vec<&[u8]> = self.unfinished.iter().map(|(_, text)| text.as_slice()).collect();
         let joined =
             (!earlier.is_empty()).then(|| [earlier.join(&b'\n').as_slice(), text].join(&b'\n'));
@@ -141,6 +144,13 @@ impl Rows<'_> {
         }
         let first_line = self.unfinished.drain(..).next().map_or(line, |(first, _)| first);
         self.batch.add(self.origin, first_line, record);
+    }
+
+    /// Such a line is a row, and not more of an earlier row's quoted cell.
+    fn is_whole_record(&mut self, text: &[u8]) -> bool {
+        let Ok(Some(cells)) = self.splitter.split(text) else { return false };
+        let closes_a_quote = memchr::memchr_iter(b'"', text).count() % 2 == 1;
+        !closes_a_quote && self.header.decode(&cells, self.decoder).is_ok()
     }
 
     /// Rejects the line that opened the quote, and reads those after it as rows of their own.

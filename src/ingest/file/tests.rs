@@ -112,6 +112,7 @@ fn a_bad_record_costs_only_itself_and_is_placed() {
         "student,course,time,kind\n1,C,2026-03-02\n2,C,2026-03-02,quiz\n3,C,2026-03-02".into(),
         &[4],
     );
+    check("student,course,time,note\n1,C,2026-03-02,\"open\n2,C,2026-03-02,\n3,C,2026-03-02,\"fine\"\n".into(), &[2]);
     check(format!("{A}\n{}\n{B}", "x".repeat(3 * MAX_RECORD_BYTES)), &[2]);
     check(
         "student,course,time\n1,C,2026-03-02\n\"2,C,2026-03-02\n3,C,2026-03-02,9\n4,C,2026-03-02\n"
