@@ -40,11 +40,9 @@ impl Analyst {
         let (today, calendar) = (app.today(), &course.calendar);
         let latest = latest_week(course, today)?;
         let week = match week {
-            Some(week) if (0..=latest).contains(&week) => week,
             Some(week) => {
-                let problem =
-                    format!("{} has flags for weeks 0 to {latest}, not {week}", course.id);
-                return Err(WrongCall(problem).into());
+                check_has_flags(course, week, latest)?;
+                week
             }
             None if calendar.is_running(today) => latest,
             None => {
@@ -179,6 +177,14 @@ impl Analyst {
 
 fn cohorts(history: &[Arc<Past>]) -> Vec<Arc<Cohort>> {
     history.iter().map(|past| past.cohort.clone()).collect()
+}
+
+pub(super) fn check_has_flags(course: &Course, week: Week, last: Week) -> Result<()> {
+    ensure!(
+        (0..=last).contains(&week),
+        WrongCall(format!("{} has flags for weeks 0 to {last}, not {week}", course.id))
+    );
+    Ok(())
 }
 
 /// The last week that the course has flags for on `today`.

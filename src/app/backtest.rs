@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{Analyst, WrongCall};
+use super::Analyst;
+use super::analyse::check_has_flags;
 use crate::analysis::{backtest, risk};
 use crate::domain::{Course, Week};
 use crate::features::Cohort;
@@ -20,13 +21,7 @@ impl Analyst {
         progress: impl Fn(),
     ) -> Result<ModelCard> {
         let last = course.calendar.last_teaching_week();
-        if let Some(week) = weeks.iter().find(|week| !(0..=last).contains(*week)) {
-            return Err(WrongCall(format!(
-                "{} has flags for weeks 0 to {last}, not {week}",
-                course.id
-            ))
-            .into());
-        }
+        weeks.iter().try_for_each(|&week| check_has_flags(course, week, last))?;
         let finished = self.finished_course(course).await?;
         let mut card = ModelCard {
             course: course.id.clone(),

@@ -19,7 +19,12 @@ pub(super) fn print_json(value: &impl Serialize) -> io::Result<()> {
     print_line(serde_json::to_string(value)?)
 }
 
-/// Aligned columns. Control characters in a cell could rewrite the terminal, so they become spaces.
+/// Control characters in users' text could rewrite the terminal, so they become spaces.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Aligned columns.
 pub(super) fn print_table<Row: IntoIterator<Item: Display>>(
     header: &[&str],
     rows: impl IntoIterator<Item = Row>,
@@ -27,7 +32,7 @@ pub(super) fn print_table<Row: IntoIterator<Item: Display>>(
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);
     for row in rows {
-        table.add_row(row.into_iter().map(|cell| cell.to_string().replace(char::is_control, " ")));
+        table.add_row(row.into_iter().map(|cell| printable(&cell.to_string())));
     }
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     print_line(table.trim_fmt())

@@ -47,6 +47,15 @@ impl Calendar {
         Self::FIRST_WEEK..=self.last_teaching_week() + Self::WEEKS_AFTER_END
     }
 
+    /// A week's place in a list that starts at the first week. An earlier week is past any end.
+    pub fn index_of(week: Week) -> usize {
+        usize::try_from(week - Self::FIRST_WEEK).unwrap_or(usize::MAX)
+    }
+
+    pub fn week_at(index: usize) -> Week {
+        Self::FIRST_WEEK + index as Week
+    }
+
     /// Every day of [`Self::weeks`].
     pub fn days(&self) -> RangeInclusive<NaiveDate> {
         self.first_day(Self::FIRST_WEEK)..=self.last_day(*self.weeks().end())

@@ -48,8 +48,8 @@ impl WeekVector {
     pub(super) fn from_days(days: &[ActiveDay], calendar: &Calendar) -> Vec<Self> {
         let mut vectors = vec![Self::default(); calendar.weeks().count()];
         for active in days {
-            let index = usize::try_from(calendar.week_of(active.day) - Calendar::FIRST_WEEK);
-            if let Some(vector) = index.ok().and_then(|index| vectors.get_mut(index)) {
+            let index = Calendar::index_of(calendar.week_of(active.day));
+            if let Some(vector) = vectors.get_mut(index) {
                 vector.active_days += 1;
                 add(&mut vector.counts, &active.counts);
             }

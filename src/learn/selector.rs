@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::c45::{self, CrossValidator, Encoded, Tree};
 use super::pareto::{Front, Point};
 use super::stats::{PairedTest, Summary, paired_t_test};
-pub use super::validation::Unsuitable;
-use super::validation::{Fold, Score, check_suitable, in_row_order, stratified_folds};
+use super::validation::{Fold, Score, Unsuitable, check_suitable, in_row_order, stratified_folds};
 use super::{Dataset, mmga, random};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -25,6 +25,11 @@ pub struct PairedTest {
 }
 
 impl Summary {
+    /// Such as `0.812 ± 0.004`.
+    pub fn spread(&self, digits: usize) -> String {
+        format!("{:.digits$} ± {:.digits$}", self.mean, self.deviation)
+    }
+
     /// All zeros for an empty sample.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let mut sorted = Vec::from_iter(values);

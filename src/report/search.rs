@@ -3,7 +3,6 @@
 use super::Figures;
 use crate::analysis::significant::{Search, mean_over};
 use crate::learn::selector::HeldOut;
-use crate::learn::stats::Summary;
 use crate::learn::validation::Score;
 
 impl Figures {
@@ -39,17 +38,14 @@ impl Figures {
 
     /// The paper's figures, over the runs. The search saw these students, so α flatters.
     fn of_runs(searches: &[Search]) -> Self {
-        let spread = |sample: Summary, digits: usize| {
-            format!("{:.digits$} ± {:.digits$}", sample.mean, sample.deviation)
-        };
         let row = |Search { name, students, weeks, selection, .. }: &Search| {
             vec![
                 name.clone(),
                 students.to_string(),
                 selection.runs.len().to_string(),
-                spread(selection.accuracy, 3),
-                spread(selection.baseline_accuracy, 3),
-                format!("{} of {}", spread(selection.features, 1), weeks.len()),
+                selection.accuracy.spread(3),
+                selection.baseline_accuracy.spread(3),
+                format!("{} of {}", selection.features.spread(1), weeks.len()),
                 selection.t_test.map_or("none".to_owned(), |test| match test.p_value {
                     p_value if p_value < 0.001 => "p < 0.001".to_owned(),
                     p_value => format!("p = {p_value:.3}"),

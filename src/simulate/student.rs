@@ -7,6 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use super::chance::{Seed, normal, weighted};
 use super::syllabus::Syllabus;
 use crate::domain::{Calendar, DEFAULT_PASS_MARK, FinalResult, Outcome, Week};
+use crate::learn::logistic::sigmoid;
 
 /// Each habit with its share of a hundred students.
 const HABITS: [(Habit, u32); 7] = [
@@ -19,7 +20,7 @@ const HABITS: [(Habit, u32); 7] = [
     (Habit::NeverLogsIn, 2),
 ];
 
-// These set how well the outcome can be foretold. docs/simulator.md gives what they come to.
+// These set how well the outcome can be foretold.
 const ENGAGEMENT_SPREAD: f64 = 0.45;
 const WEEKLY_SPREAD: f64 = 0.6;
 const BASE_MARK: f64 = 58.5;
@@ -75,7 +76,7 @@ impl Student {
             _ => -2.3 - 0.8 * engagement,
         };
         let withdrawn = rng
-            .random_bool(logistic(leaving_log_odds))
+            .random_bool(sigmoid(leaving_log_odds))
             .then(|| day(rng.random_range(enrolment.max(0) + 4..syllabus.weeks * 7 - 7)));
         let mut student = Self {
             number,
@@ -142,7 +143,7 @@ impl Student {
     ) -> Option<HandIn> {
         let effort = self.effort(deadline, syllabus, calendar);
         let is_done =
-            self.habit != Habit::NeverLogsIn && rng.random_bool(logistic(0.3 + 3.0 * effort));
+            self.habit != Habit::NeverLogsIn && rng.random_bool(sigmoid(0.3 + 3.0 * effort));
         let days_late = match self.habit {
             Habit::DeadlineDriven => weighted(rng, &[(-1, 15), (0, 65), (1, 12), (3, 8)]),
             Habit::Weekend => weighted(rng, &[(-1, 40), (0, 50), (6, 10)]),
@@ -155,10 +156,6 @@ impl Student {
         let hand_in = HandIn { deadline, day, mark: whole_mark(mark), marked };
         (is_done && self.is_enrolled_on(day)).then_some(hand_in)
     }
-}
-
-fn logistic(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
 }
 
 fn whole_mark(mark: f64) -> f64 {

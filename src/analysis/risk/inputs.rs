@@ -108,7 +108,7 @@ impl Layout {
     }
 
     pub fn week_of(&self, column: usize) -> Week {
-        Calendar::FIRST_WEEK + (column - self.first_week_column()) as Week
+        Calendar::week_at(column - self.first_week_column())
     }
 
     pub fn attribute_names(&self) -> Vec<String> {
@@ -139,7 +139,7 @@ impl Layout {
             }
         }
         if let Topic::Week(week) = topic {
-            row[self.first_week_column() + (week - Calendar::FIRST_WEEK) as usize] = NEUTRAL;
+            row[self.first_week_column() + Calendar::index_of(week)] = NEUTRAL;
         }
         row
     }

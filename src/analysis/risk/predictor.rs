@@ -25,7 +25,7 @@ const MIN_AUC: f64 = 0.55;
 const MIN_STANDARD_ERRORS: f64 = 2.6;
 /// How much AUC the module's own courses must gain over the pool, for it not to be luck.
 const OWN_MARGIN: f64 = 0.01;
-/// Enough of the newest students to fix the overall rate.
+/// An even sample of this many students is enough to fix the overall rate.
 const MAX_RATE_ROWS: usize = 2_000;
 /// The least rise in log-odds that counts as having driven a score.
 const MIN_EFFECT: f64 = 0.03;

@@ -129,7 +129,7 @@ fn sentence(topic: Topic, case: &Case<'_>, active_share: f64) -> Option<String> 
         }
         Topic::Forums => behind(case.forum_events)
             .map(|it| format!("{} in the forums; {}.", amount(it.own, "click"), typical(it))),
-        Topic::Week(week) => behind(case.weeks[(week - Calendar::FIRST_WEEK) as usize])
+        Topic::Week(week) => behind(case.weeks[Calendar::index_of(week)])
             .map(|it| format!("{} in week {week}; {}.", amount(it.own, "click"), typical(it))),
     }
 }

@@ -139,7 +139,6 @@ fn conclude(
     let options = significance::Options { ordered: true, seed: bench.seed, ..Default::default() };
     let test: Significance =
         bench.remember(&data, ("test", options), || significance::test(&data, &options));
-    let week_of = |column: usize| Calendar::FIRST_WEEK + column as Week;
     let weeks = stayers.weeks().zip(&test.columns).map(|(week, finding)| WeekFinding {
         week,
         adoption: adoption(&searches, week),
@@ -151,13 +150,11 @@ fn conclude(
     let single = test.columns.iter().enumerate().filter(|(_, finding)| finding.significant);
     let mut spans: Vec<(Week, Week, Direction)> = single
         .filter_map(|(column, finding)| {
-            Some((week_of(column), week_of(column), finding.direction?))
+            Some((Calendar::week_at(column), Calendar::week_at(column), finding.direction?))
         })
-        .chain(
-            test.blocks
-                .iter()
-                .map(|block| (week_of(block.first), week_of(block.last), block.direction)),
-        )
+        .chain(test.blocks.iter().map(|block| {
+            (Calendar::week_at(block.first), Calendar::week_at(block.last), block.direction)
+        }))
         .collect();
     spans.sort_by_key(|&(first, last, _)| (first, last));
     let highlights: Vec<Highlight> = spans
@@ -165,8 +162,8 @@ fn conclude(
         .map(|(first, last, direction)| describe::highlight(stayers, first, last, direction))
         .collect();
     let blocks = test.blocks.iter().map(|it| Block {
-        first: week_of(it.first),
-        last: week_of(it.last),
+        first: Calendar::week_at(it.first),
+        last: Calendar::week_at(it.last),
         p_value: it.p_value,
     });
     let mut courses: Vec<CourseId> =
@@ -199,7 +196,7 @@ pub fn mean_over(searches: &[Search], figure: impl Fn(&Search) -> Option<f64>) -
 
 /// Over the searches whose courses were long enough to have the week.
 fn adoption(searches: &[Search], week: Week) -> f64 {
-    let column = (week - Calendar::FIRST_WEEK) as usize;
+    let column = Calendar::index_of(week);
     let shares: Vec<f64> =
         searches.iter().filter_map(|it| it.selection.adoption.get(column).copied()).collect();
     shares.iter().fold(0.0, |sum, share| sum + share) / shares.len().max(1) as f64

@@ -154,6 +154,6 @@ impl Class<'_> {
     }
 
     fn vector<'v>(&self, vectors: &'v [WeekVector], week: Week) -> Option<&'v WeekVector> {
-        vectors.get((week - Calendar::FIRST_WEEK) as usize).filter(|_| self.cohort.covers(week))
+        vectors.get(Calendar::index_of(week)).filter(|_| self.cohort.covers(week))
     }
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::input::{Unlabelled, count};
 use super::{MIN_SPLIT_ROWS, SPLITS, figure, print_rules, repeated_split, value_text, weight};
-use crate::cli::output::{print_json, print_line, print_table};
+use crate::cli::output::{note, print_json, print_line, print_table};
 use crate::cli::{Context, progress};
 use crate::learn::c45::{Options, Rule};
 use crate::learn::clusters::Clusters;
@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<()> {
     drop(spinner);
     let found = clusters.centres.len();
     if found < args.k {
-        eprintln!("note: the rows fall into only {found} of the {} clusters", args.k);
+        note(format_args!("note: the rows fall into only {found} of the {} clusters", args.k));
     }
 
     let mut sizes = vec![0; found];

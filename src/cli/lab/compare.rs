@@ -10,8 +10,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::input::{Input, check_dropped, count};
-use super::{figure, printable, weight};
-use crate::cli::output::{print_json, print_line, print_table};
+use super::{figure, weight};
+use crate::cli::output::{print_json, print_line, print_table, printable};
 use crate::cli::{Context, progress};
 use crate::learn::comparison::{Entrant, Mode, Trial};
 use crate::learn::learners::Learner;

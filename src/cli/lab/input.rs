@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::builder::RangedU64ValueParser;
 
-use crate::cli::progress;
+use crate::cli::{output, progress};
 use crate::learn::Dataset;
 use crate::learn::comparison::Trial;
 use crate::learn::validation::check_suitable;
@@ -101,7 +101,7 @@ pub(super) fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
 }
 
 fn print_notes(notes: &[String]) {
-    notes.iter().for_each(|note| eprintln!("note: {note}"));
+    notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

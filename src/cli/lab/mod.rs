@@ -15,7 +15,7 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use super::Context;
-use super::output::print_line;
+use super::output::{print_line, printable};
 use crate::learn::c45::Tree;
 use crate::learn::comparison::{Mode, Trial};
 use crate::learn::{Column, ColumnKind, Dataset};
@@ -74,11 +74,6 @@ fn figure(value: f64) -> String {
 /// A number of rows, which is whole unless they have weights or it is a mean.
 fn weight(value: f64) -> String {
     ((value * 10.0).round() / 10.0).to_string()
-}
-
-/// Control characters in a table's text could rewrite the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn print_rules(tree: &Tree) -> io::Result<()> {

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::figure;
 use super::input::{self, count};
 use super::select::{Effort, Study, p_value};
+use crate::analysis::words::percent;
 use crate::cli::output::{print_json, print_line, print_table};
 use crate::cli::{Context, progress};
 use crate::learn::Dataset;
@@ -100,17 +101,15 @@ fn study_all<'a>(
 }
 
 fn print_results(title: &str, studies: &[(&str, Study)], note: &str) -> io::Result<()> {
-    let spread =
-        |it: Summary, digits: usize| format!("{:.digits$} ± {:.digits$}", it.mean, it.deviation);
     let own_figures = studies.iter().map(|(name, Study { data, selection, .. })| {
         let fewer = 1.0 - selection.features.mean / data.columns.len() as f64;
         [
             (*name).to_owned(),
-            spread(selection.baseline_accuracy, 3),
-            spread(selection.accuracy, 3),
+            selection.baseline_accuracy.spread(3),
+            selection.accuracy.spread(3),
             selection.t_test.map(|test| p_value(test.p_value)).unwrap_or_default(),
-            format!("{} of {}", spread(selection.features, 1), data.columns.len()),
-            format!("{:.0}%", 100.0 * fewer),
+            format!("{} of {}", selection.features.spread(1), data.columns.len()),
+            percent(fewer),
         ]
     });
     print_line(format_args!("{title}\n\nAs the paper measures, on the rows that the search saw"))?;
@@ -133,7 +132,7 @@ fn print_adoption(studies: &[(&str, Study)]) -> io::Result<()> {
         let shares =
             Vec::from_iter(studies.iter().map(|(_, study)| study.selection.adoption[week]));
         let mean = Summary::of(shares.iter().copied()).mean;
-        let shares = shares.into_iter().chain([mean]).map(|share| format!("{:.0}%", 100.0 * share));
+        let shares = shares.into_iter().chain([mean]).map(percent);
         [column.name.clone()].into_iter().chain(shares)
     };
     let names = studies.iter().map(|(name, _)| *name);

@@ -9,7 +9,8 @@ use serde_json::json;
 
 use super::figure;
 use super::input::{Input, count};
-use crate::cli::output::{print_json, print_line, print_table};
+use crate::analysis::words::percent;
+use crate::cli::output::{print_json, print_line, print_table, printable};
 use crate::cli::{Context, progress};
 use crate::learn::Dataset;
 use crate::learn::selector::{self, HeldOut, Selection};
@@ -154,7 +155,7 @@ impl<'a> Study<'a> {
         if named.is_empty() {
             return "No column adds more to the others than chance would.".to_owned();
         }
-        format!("Significant: {}.", named.join("; ").replace(char::is_control, " "))
+        format!("Significant: {}.", printable(&named.join("; ")))
     }
 
     fn features(&self) -> Vec<Feature<'a>> {
@@ -210,7 +211,7 @@ impl<'a> Study<'a> {
                 (true, Some(Direction::Positive)) => format!("yes: higher in {:?}", feature.class),
                 (true, Some(Direction::Negative)) => format!("yes: lower in {:?}", feature.class),
             };
-            let adoption = format!("{:.0}%", 100.0 * feature.adoption);
+            let adoption = percent(feature.adoption);
             [feature.name.to_owned(), adoption, p_value(feature.p_value), significant]
         };
         print_line("")?;

@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result};
 use serde_json::json;
 
 use super::input::{self, Input};
-use super::{figure, print_rules, printable};
-use crate::cli::output::{print_json, print_line, print_table};
+use super::{figure, print_rules};
+use crate::cli::output::{print_json, print_line, print_table, printable};
 use crate::cli::{Context, progress};
 use crate::learn::c45::{Options, Rule, Tree, heaviest};
 use crate::learn::validation::Score;

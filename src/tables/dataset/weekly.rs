@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::Path;
 
-use crate::domain::{CourseId, FinalResult};
+use crate::domain::{Calendar, CourseId, FinalResult};
 use crate::learn::{Column, Dataset};
 use crate::tables::TableError;
 use crate::tables::oulad::{CLICKS_FILE, read_clicks, read_tables};
@@ -18,7 +18,6 @@ pub struct CourseWeeks {
 }
 
 /// The paper's 24 weeks, which start two weeks before the course.
-const FIRST_WEEK: i32 = -1;
 const WEEKS: usize = 24;
 
 /// A table for each course in the folder.
@@ -29,8 +28,8 @@ pub fn oulad_weeks(dir: &Path) -> Result<Vec<CourseWeeks>, TableError> {
     let rows: HashMap<_, _> =
         outcomes.iter().enumerate().map(|(row, it)| ((&it.course, &it.student), row)).collect();
 
-    let name = |offset| format!("week {}", FIRST_WEEK + offset as i32);
-    let column = |offset| Column::numeric(name(offset), vec![0.0; outcomes.len()]);
+    let name = |index| format!("week {}", Calendar::week_at(index));
+    let column = |index| Column::numeric(name(index), vec![0.0; outcomes.len()]);
     let mut columns: Vec<Column> = (0..WEEKS).map(column).collect();
     let unreadable = |why: String| TableError::new(&dir.display().to_string(), why);
     let file = File::open(dir.join(CLICKS_FILE))
@@ -38,8 +37,8 @@ pub fn oulad_weeks(dir: &Path) -> Result<Vec<CourseWeeks>, TableError> {
     for event in read_clicks(dir, file)? {
         let event = event.map_err(|error| unreadable(error.to_string()))?;
         let Some(&row) = rows.get(&(&event.course, &event.student)) else { continue };
-        let offset = calendars[&event.course].week_of(event.day) - FIRST_WEEK;
-        if let Some(column) = usize::try_from(offset).ok().and_then(|at| columns.get_mut(at)) {
+        let week = calendars[&event.course].week_of(event.day);
+        if let Some(column) = columns.get_mut(Calendar::index_of(week)) {
             column.values[row] += f64::from(event.count);
         }
     }
