@@ -4,7 +4,6 @@
 mod analyse;
 mod audit;
 mod backtest;
-mod client;
 mod demo;
 mod doctor;
 mod flags;

@@ -8,8 +8,9 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::output::{note, print_json, print_line};
-use super::{Context, client, input};
+use super::{Context, input};
 use crate::app::WrongCall;
+use crate::outbound::daemon_agent;
 use crate::tables::reference::TableKind;
 
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -38,7 +39,7 @@ pub(super) fn run(Args { dir, to }: Args, context: &Context) -> Result<()> {
     }
     ensure!(!files.is_empty(), "{} has no table; name them like roster.csv", dir.display());
 
-    let (agent, mut answers) = (client::agent(PATIENCE, 1), Map::new());
+    let (agent, mut answers) = (daemon_agent(PATIENCE, 1), Map::new());
     for (table, path) in files {
         let mut address = to.clone();
         address.set_path(&format!("{}/tables/{table}", to.path().trim_end_matches('/')));

@@ -9,9 +9,9 @@ use ureq::Agent;
 use ureq::http::StatusCode;
 use url::Url;
 
-use crate::cli::client;
 use crate::decode::RecordFormat;
 use crate::domain::{Format, Secret};
+use crate::outbound::daemon_agent;
 use crate::simulate::{SimulatedEvent, University};
 
 /// Each waits for a commit, so it takes many to keep the daemon busy.
@@ -82,7 +82,7 @@ impl<'a> Sender<'a> {
         };
         let address = format!("{}/{route}", daemon.as_str().trim_end_matches('/'));
         Self {
-            agent: client::agent(REQUEST_PATIENCE, REQUESTS_IN_FLIGHT),
+            agent: daemon_agent(REQUEST_PATIENCE, REQUESTS_IN_FLIGHT),
             address,
             token,
             format,
