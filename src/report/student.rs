@@ -77,7 +77,9 @@ impl StudentView {
             has_left: student.has_left_by(today),
             last_seen: student.last_seen(),
             week: report.map(|it| it.week),
-            standing: standing.cloned(),
+            // The report has the tutor of the day on which it was made.
+            standing: standing
+                .map(|row| StudentRow { tutor: student.tutor.clone(), ..row.clone() }),
             unscored: report.and_then(|it| it.unscored.clone()),
             is_probability: report.is_some_and(CourseReport::is_probability),
             is_simulated: cohort.course.is_simulated || report.is_some_and(|it| it.is_simulated),

@@ -10,7 +10,7 @@ use super::erasure::{Screened, screen_course};
 use super::horizon::Horizon;
 use super::replacement::{Changes, CourseRows, Replacement};
 use super::results::note_revision;
-use super::sql::{Access, Json, Lock, Transaction, Value, values};
+use super::sql::{Access, Json, Lock, Row, Transaction, Value, values};
 use super::{Store, events};
 use crate::domain::{
     Assessment, Calendar, Course, CourseId, CourseRecords, DayTotals, Fact, FinalResult, MarkRow,
@@ -83,6 +83,11 @@ impl Store {
     /// In order of id.
     pub async fn courses(&self) -> Result<Vec<Course>> {
         self.read(courses).await
+    }
+
+    pub async fn course(&self, id: CourseId) -> Result<Option<Course>> {
+        let sql = format!("SELECT {COURSE_COLUMNS} FROM courses WHERE course = ?1");
+        Ok(self.read(move |store| store.select(&sql, &values![&id], read_course)).await?.pop())
     }
 
     pub async fn courses_with_outcomes(&self) -> Result<HashSet<CourseId>> {
@@ -162,17 +167,19 @@ fn replace_courses(store: &dyn Transaction, courses: &[Course]) -> Result<()> {
 }
 
 pub(super) fn courses(store: &dyn Transaction) -> Result<Vec<Course>> {
-    store.select(&format!("SELECT {COURSE_COLUMNS} FROM courses ORDER BY course"), &[], |row| {
-        Ok(Course {
-            id: row.take()?,
-            module: row.take()?,
-            calendar: Calendar { start: row.take()?, end: row.take()? },
-            title: row.take()?,
-            aliases: row.take_json()?,
-            instructors: row.take_json()?,
-            pass_mark: row.take()?,
-            is_simulated: row.take()?,
-        })
+    store.select(&format!("SELECT {COURSE_COLUMNS} FROM courses ORDER BY course"), &[], read_course)
+}
+
+fn read_course(row: &mut Row<'_>) -> Result<Course> {
+    Ok(Course {
+        id: row.take()?,
+        module: row.take()?,
+        calendar: Calendar { start: row.take()?, end: row.take()? },
+        title: row.take()?,
+        aliases: row.take_json()?,
+        instructors: row.take_json()?,
+        pass_mark: row.take()?,
+        is_simulated: row.take()?,
     })
 }
 

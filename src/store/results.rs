@@ -1,5 +1,7 @@
 //! Each course's latest result, and its flags week by week.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 
@@ -76,26 +78,19 @@ impl Store {
         course: CourseId,
         student: StudentId,
     ) -> Result<Vec<PastFlag>> {
+        self.read(move |store| flags_in(store, &course, &student, flagged_weeks(store, &course)?))
+            .await
+    }
+
+    /// The last of [`Self::flag_history`].
+    pub async fn last_flag(
+        &self,
+        course: CourseId,
+        student: StudentId,
+    ) -> Result<Option<PastFlag>> {
         let reading = self.read(move |store| {
-            let sql = "SELECT week FROM results WHERE course = ?1";
-            let latest: Option<Week> = store.select_one(sql, &values![&course])?.flatten();
-            let weeks = 0..=latest.unwrap_or(-1);
-            let seeks: Vec<_> = weeks.map(|week| values![&course, week, &student]).collect();
-            let sql = "SELECT week, risk, band, reasons, model FROM flags
-                WHERE course = ?1 AND week = ?2 AND student = ?3";
-            let mut flags = Vec::new();
-            store.visit_each(sql, &slices(&seeks), &mut |row| {
-                let (week, risk, band) = (row.take()?, row.take()?, row.take()?);
-                flags.push(PastFlag {
-                    week,
-                    risk,
-                    band,
-                    reasons: row.take_json()?,
-                    model: row.take()?,
-                });
-                Ok(())
-            })?;
-            Ok(flags)
+            let flag = |week| Ok(flags_in(store, &course, &student, week..=week)?.pop());
+            flagged_weeks(store, &course)?.rev().find_map(|week| flag(week).transpose()).transpose()
         });
         reading.await
     }
@@ -146,6 +141,32 @@ pub(super) fn forget_bands(store: &dyn Transaction, course: &CourseId) -> Result
     clear_bands(&mut summary);
     let sql = "UPDATE results SET summary = ?1 WHERE course = ?2";
     store.execute(sql, &values![Json(&summary), course]).map(drop)
+}
+
+/// Up to the week of the course's latest result.
+fn flagged_weeks(store: &dyn Transaction, course: &CourseId) -> Result<RangeInclusive<Week>> {
+    let sql = "SELECT week FROM results WHERE course = ?1";
+    let latest: Option<Week> = store.select_one(sql, &values![course])?.flatten();
+    Ok(0..=latest.unwrap_or(-1))
+}
+
+/// Flags are keyed by week before student, so this makes a seek for each week.
+fn flags_in(
+    store: &dyn Transaction,
+    course: &CourseId,
+    student: &StudentId,
+    weeks: RangeInclusive<Week>,
+) -> Result<Vec<PastFlag>> {
+    let seeks: Vec<_> = weeks.map(|week| values![course, week, student]).collect();
+    let sql = "SELECT week, risk, band, reasons, model FROM flags
+        WHERE course = ?1 AND week = ?2 AND student = ?3";
+    let mut flags = Vec::new();
+    store.visit_each(sql, &slices(&seeks), &mut |row| {
+        let (week, risk, band) = (row.take()?, row.take()?, row.take()?);
+        flags.push(PastFlag { week, risk, band, reasons: row.take_json()?, model: row.take()? });
+        Ok(())
+    })?;
+    Ok(flags)
 }
 
 fn stored_summary(store: &dyn Transaction, course: &CourseId) -> Result<Option<CourseSummary>> {

@@ -32,6 +32,14 @@ impl Store {
         Ok(reading.await?.into_iter().collect())
     }
 
+    pub async fn tutor(&self, course: CourseId, student: StudentId) -> Result<Option<String>> {
+        let sql = "SELECT tutor FROM roster WHERE course = ?1 AND student = ?2";
+        Ok(self
+            .read(move |store| store.select_one(sql, &values![&course, &student]))
+            .await?
+            .flatten())
+    }
+
     /// The tutors, as the roster spells them, of the students in the courses that run on `day`.
     pub async fn tutors_on(&self, day: NaiveDate) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT tutor FROM courses JOIN roster USING (course)

@@ -65,6 +65,14 @@ async fn history_and_trend_end_at_the_latest_result() {
     assert_eq!(flags, ["week 1, model m1", "week 2, model m2"]);
     let (summary, _) = fixture.store.statuses().await.unwrap().remove(0).latest.unwrap();
     assert_eq!(Vec::from_iter(summary.high_shares), [(1, 0.1), (2, 0.3)]);
+
+    let mut without_a = result(&["b"], "");
+    without_a.summary.week = 3;
+    fixture.save(Verdict::Scored(without_a), None).await;
+    for (student, week) in [("a", Some(2)), ("b", Some(3)), ("c", None)] {
+        let last = fixture.store.last_flag("C".into(), student.into()).await.unwrap();
+        assert_eq!(last.map(|flag| flag.week), week);
+    }
 }
 
 #[tokio::test]

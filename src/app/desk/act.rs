@@ -29,7 +29,7 @@ impl App {
             WrongCall(format!("a snooze must end after {today}, and by {last_day}"))
         );
         let note = checked("note", note)?;
-        let flag = self.store.flag_history(course.id.clone(), student.clone()).await?.pop();
+        let flag = self.store.last_flag(course.id.clone(), student.clone()).await?;
         let flag = flag.ok_or(Refusal::NotFound("flag"))?;
         let detail =
             format!("{}, on the {} flag of {}", step.name(), flag.band.name(), flag.provenance());

@@ -83,11 +83,7 @@ impl App {
     }
 
     /// The whole class, with today's tutors: a student who has moved is at once the new tutor's.
-    pub(super) async fn current(
-        &self,
-        course: &Course,
-        today: NaiveDate,
-    ) -> Result<Option<CourseReport>> {
+    async fn current(&self, course: &Course, today: NaiveDate) -> Result<Option<CourseReport>> {
         let (report, mut tutors) = tokio::try_join!(
             self.published_report(&course.id),
             self.store.tutors(course.id.clone())

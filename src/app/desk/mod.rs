@@ -5,13 +5,13 @@ mod act;
 mod course;
 mod student;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 pub use self::course::{CourseView, Purpose};
 use super::App;
-use crate::domain::{Course, Reach, Sight, Viewer, is_same_address};
+use crate::domain::{Course, CourseId, Reach, Sight, Viewer, is_same_address};
 use crate::store::{CourseState, CourseStatus};
 
 #[derive(Debug, thiserror::Error)]
@@ -28,18 +28,8 @@ pub enum Refusal {
 impl App {
     /// The courses that `viewer` may see, running or not, in order of id.
     pub(in crate::app) async fn sights(&self, viewer: &Viewer) -> Result<Vec<(Course, Sight)>> {
-        let courses = self.store.courses().await?.into_iter();
-        if viewer.reach != Reach::Roster {
-            return Ok(courses.map(|course| (course, Sight::Whole)).collect());
-        }
-        let tutored = self.store.tutored_courses(viewer.name.clone()).await?;
-        let sights = courses.filter_map(|course| {
-            if course.instructors.iter().any(|it| is_same_address(it, &viewer.name)) {
-                return Some((course, Sight::Whole));
-            }
-            tutored.contains(&course.id).then(|| (course, Sight::Group(viewer.name.clone())))
-        });
-        Ok(sights.collect())
+        let (courses, tutored) = tokio::try_join!(self.store.courses(), self.tutored_by(viewer))?;
+        Ok(courses.into_iter().filter_map(|course| in_sight(course, viewer, &tutored)).collect())
     }
 
     /// [`Self::sights`], each with its status if it has been analysed.
@@ -58,8 +48,18 @@ impl App {
     }
 
     pub async fn sight(&self, viewer: &Viewer, course: &str) -> Result<(Course, Sight)> {
-        let mut sights = self.sights(viewer).await?.into_iter();
-        Ok(sights.find(|(it, _)| it.id.as_str() == course).ok_or(Refusal::NotFound("course"))?)
+        let (course, tutored) =
+            tokio::try_join!(self.store.course(course.into()), self.tutored_by(viewer))?;
+        let seen = course.and_then(|course| in_sight(course, viewer, &tutored));
+        Ok(seen.ok_or(Refusal::NotFound("course"))?)
+    }
+
+    /// It is not looked up for those who see every course.
+    async fn tutored_by(&self, viewer: &Viewer) -> Result<HashSet<CourseId>> {
+        match viewer.reach {
+            Reach::Roster => self.store.tutored_courses(viewer.name.clone()).await,
+            Reach::Admin | Reach::Reader => Ok(HashSet::new()),
+        }
     }
 }
 
@@ -67,6 +67,18 @@ impl Viewer {
     pub fn check_admin(&self) -> Result<(), Refusal> {
         self.is_admin().then_some(()).ok_or(Refusal::Forbidden("only administrators may do this"))
     }
+}
+
+fn in_sight(
+    course: Course,
+    viewer: &Viewer,
+    tutored: &HashSet<CourseId>,
+) -> Option<(Course, Sight)> {
+    let is_instructor = course.instructors.iter().any(|it| is_same_address(it, &viewer.name));
+    if viewer.reach != Reach::Roster || is_instructor {
+        return Some((course, Sight::Whole));
+    }
+    tutored.contains(&course.id).then(|| (course, Sight::Group(viewer.name.clone())))
 }
 
 /// The cause of a failure may name any student, or tell of the server.

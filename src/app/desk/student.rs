@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 
 use super::Refusal;
 use crate::app::App;
-use crate::domain::{AuditEntry, Course, Deed, StudentId, Viewer};
+use crate::domain::{AuditEntry, Course, Deed, Sight, StudentId, Viewer};
 use crate::report::{CourseReport, StudentView};
 
 impl App {
@@ -18,14 +18,17 @@ impl App {
         today: NaiveDate,
     ) -> Result<StudentView> {
         let (course, id) = self.student_in_sight(viewer, course, student).await?;
-        let (cohort, report, flags, actions, pause) = tokio::try_join!(
+        let (cohort, mut report, flags, actions, pause) = tokio::try_join!(
             self.cohort_of_one(&course, &id, today),
-            self.current(&course, today),
+            self.published_report(&course.id),
             self.store.flag_history(course.id.clone(), id.clone()),
             self.store.actions(course.id.clone(), Some(id.clone())),
             self.store.pause_of(course.id.clone()),
         )?;
         let student = cohort.student(&id).ok_or(Refusal::NotFound("student"))?;
+        if let Some(report) = &mut report {
+            report.follow_up(&actions, pause.clone(), today);
+        }
         let detail = report.as_ref().map_or(String::new(), CourseReport::provenance);
         let entry = AuditEntry::new(viewer, Deed::Viewed).of_course(&course.id).of_student(&id);
         self.audit_later(entry.with_detail(detail));
@@ -46,8 +49,9 @@ impl App {
         student: &str,
     ) -> Result<(Course, StudentId)> {
         let (course, sight) = self.sight(viewer, course).await?;
-        let (student, tutors) = (student.into(), self.store.tutors(course.id.clone()).await?);
-        let is_covered = sight.covers(tutors.get(&student).map(String::as_str));
+        let student = StudentId::from(student);
+        let is_covered = sight == Sight::Whole
+            || sight.covers(self.store.tutor(course.id.clone(), student.clone()).await?.as_deref());
         Ok(is_covered.then_some((course, student)).ok_or(Refusal::NotFound("student"))?)
     }
 }
