@@ -79,7 +79,7 @@ impl Analyst {
             let result = CourseResult {
                 summary: report.summary(self.outlook(&report).await?),
                 flags: report.students.iter().map(|row| row.flag.clone()).collect(),
-                model: report.basis.as_ref().map(Basis::version),
+                model: report.model_version(),
                 model_facts: report.basis.as_ref().map(Basis::facts).unwrap_or_default(),
                 report: serde_json::to_string(&report)?,
                 messages: messages::of(&report),

@@ -26,6 +26,9 @@ pub struct CourseReport {
     pub unscored: Option<String>,
     /// What the flags rest on.
     pub basis: Option<Basis>,
+    /// Absent from reports that earlier versions stored.
+    #[serde(default)]
+    pub(super) model_version: Option<String>,
     /// Highest risk first.
     pub students: Vec<StudentRow>,
     /// The whole class, from week -1 to this one.
@@ -82,6 +85,7 @@ impl CourseReport {
             tutor: None,
             unscored: scoring.as_ref().err().cloned(),
             basis: scored.map(|it| it.basis.clone()),
+            model_version: scored.map(|it| it.basis.version()),
             students: scored.map_or(Vec::new(), |it| StudentRow::all(cohort, week, &it.flags)),
             class_weeks: class_weeks(cohort, week),
             profiles: profiles::of(cohort, week),
@@ -117,8 +121,13 @@ impl CourseReport {
         self.narrow_to("no tutor");
     }
 
+    /// As it was when the flags were made, so a later release names them as their history does.
+    pub fn model_version(&self) -> Option<String> {
+        self.model_version.clone().or_else(|| self.basis.as_ref().map(Basis::version))
+    }
+
     pub fn provenance(&self) -> String {
-        provenance(self.week, self.basis.as_ref().map(Basis::version).as_deref())
+        provenance(self.week, self.model_version().as_deref())
     }
 
     /// Over the students of the report, unless they are too few to hide one of them.

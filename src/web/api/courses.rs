@@ -242,9 +242,10 @@ async fn get_model(
 ) -> Result<Json<Model>, Failure> {
     let view =
         server.app.course_view(&viewer, &course, None, server.today(), Purpose::Count).await?;
-    let found = view.report.and_then(|report| Some((report.week, report.basis?)));
-    let (week, basis) = found.ok_or(Refusal::NotFound("model"))?;
-    Ok(Json(Model { version: basis.version(), week, basis }))
+    let model = view.report.and_then(|report| {
+        Some(Model { version: report.model_version()?, week: report.week, basis: report.basis? })
+    });
+    Ok(Json(model.ok_or(Refusal::NotFound("model"))?))
 }
 
 impl CourseListing {
@@ -268,7 +269,7 @@ impl FlagContext {
             held_from: report.and_then(CourseReport::held).map(|it| it.from_week),
             is_probability: report.is_some_and(CourseReport::is_probability),
             is_simulated: report.map_or(course.is_simulated, |it| it.is_simulated),
-            model: report.and_then(|it| it.basis.as_ref()).map(Basis::version),
+            model: report.and_then(CourseReport::model_version),
         }
     }
 }
