@@ -3,7 +3,7 @@
 
 use super::activity::{Comparison, NEUTRAL};
 use super::evidence::{Case, Evidence};
-use super::reasons::{self, Topic};
+use super::reasons::{self, Detail, Topic};
 use super::{Basis, Source};
 use crate::domain::{Band, Flag};
 
@@ -23,14 +23,15 @@ pub(super) fn basis(why: &str) -> Basis {
     Basis { source: Source::Engagement, text, model: None, held: None, simulated: false }
 }
 
-pub(super) fn flags(evidence: &Evidence<'_>) -> Vec<Flag> {
+pub(super) fn flags(evidence: &Evidence<'_>, detail: Detail) -> Vec<Flag> {
     let active_share = evidence.active_share();
     let flag = |case: &Case<'_>| {
         let risk = score(case, None);
         let band = Band::of(risk, MEDIUM, HIGH);
         let effect =
             |topic| Some(risk - score(case, Some(topic))).filter(|effect| *effect >= MIN_EFFECT);
-        let topics = Topic::SUMMARIES.into_iter().filter(|_| band.is_flagged());
+        let is_explained = detail == Detail::Reasons && band.is_flagged();
+        let topics = Topic::SUMMARIES.into_iter().filter(|_| is_explained);
         Flag::new(
             case.student.id.clone(),
             risk,

@@ -24,6 +24,7 @@ pub use self::history::{History, Past};
 pub use self::outline::Outline;
 use self::predictor::Predictor;
 pub use self::predictor::{Entry, ModelFacts, Source};
+use self::reasons::Detail;
 use super::Workbench;
 use super::words::{count, list, percent};
 use crate::domain::{Band, Flag, StudentId, Trend, Week};
@@ -86,7 +87,7 @@ impl Basis {
 
 /// `cohort` is as known at the end of `week`.
 pub fn score(cohort: &Cohort, week: Week, history: &History, bench: &Workbench<'_>) -> Scoring {
-    let mut scored = rank(cohort, week, history, bench)?;
+    let mut scored = rank_with(Detail::Reasons, cohort, week, history, bench)?;
     let before = (week > 0).then(|| rank(&cohort.known_at(week - 1), week - 1, history, bench));
     let before = before.and_then(Result::ok).map_or(Vec::new(), |scored| scored.flags);
     let bands: HashMap<&StudentId, Band> =
@@ -98,8 +99,30 @@ pub fn score(cohort: &Cohort, week: Week, history: &History, bench: &Workbench<'
     Ok(scored)
 }
 
-/// The flags without their changes since last week.
+/// The table that the model of `week` learned from, and the same columns for this course's
+/// enrolled students, in order of id and with no classes. `None` where there is no model.
+pub fn model_inputs(
+    cohort: &Cohort,
+    week: Week,
+    history: &History,
+    bench: &Workbench<'_>,
+) -> Option<(Dataset, Dataset)> {
+    let evidence = Evidence::of(cohort, week);
+    Some(Predictor::find(&evidence, history, bench).ok()?.inputs(&evidence))
+}
+
+/// The flags without their reasons, or their changes since last week.
 pub(super) fn rank(
+    cohort: &Cohort,
+    week: Week,
+    history: &History,
+    bench: &Workbench<'_>,
+) -> Scoring {
+    rank_with(Detail::RiskOnly, cohort, week, history, bench)
+}
+
+fn rank_with(
+    detail: Detail,
     cohort: &Cohort,
     week: Week,
     history: &History,
@@ -107,13 +130,15 @@ pub(super) fn rank(
 ) -> Scoring {
     check_class(cohort, week)?;
     let quiet = quiet::weeks(cohort, week);
-    let Some(reason) = quiet.get(&week) else { return Ok(rank_now(cohort, week, history, bench)) };
+    let Some(reason) = quiet.get(&week) else {
+        return Ok(rank_now(detail, cohort, week, history, bench));
+    };
 
     let from_week = (0..week).rfind(|earlier| !quiet.contains_key(earlier)).unwrap_or(0);
     let earlier = cohort.known_at(from_week);
     check_class(&earlier, from_week)
         .map_err(|_| format!("{reason}, and there are no earlier flags to keep"))?;
-    let Scored { basis, mut flags } = rank_now(&earlier, from_week, history, bench);
+    let Scored { basis, mut flags } = rank_now(detail, &earlier, from_week, history, bench);
     for reason in flags.iter_mut().flat_map(|flag| &mut flag.reasons) {
         *reason = format!("At week {from_week}: {reason}");
     }
@@ -130,18 +155,6 @@ pub(super) fn rank(
         basis: Basis { held: Some(Held { from_week, reason: reason.clone() }), ..basis },
         flags,
     })
-}
-
-/// The table that the model of `week` learned from, and the same columns for this course's
-/// enrolled students, in order of id and with no classes. `None` where there is no model.
-pub fn model_inputs(
-    cohort: &Cohort,
-    week: Week,
-    history: &History,
-    bench: &Workbench<'_>,
-) -> Option<(Dataset, Dataset)> {
-    let evidence = Evidence::of(cohort, week);
-    Some(Predictor::find(&evidence, history, bench).ok()?.inputs(&evidence))
 }
 
 fn check_class(cohort: &Cohort, week: Week) -> Result<(), String> {
@@ -164,11 +177,17 @@ fn check_class(cohort: &Cohort, week: Week) -> Result<(), String> {
     }
 }
 
-fn rank_now(cohort: &Cohort, week: Week, history: &History, bench: &Workbench<'_>) -> Scored {
+fn rank_now(
+    detail: Detail,
+    cohort: &Cohort,
+    week: Week,
+    history: &History,
+    bench: &Workbench<'_>,
+) -> Scored {
     let evidence = Evidence::of(cohort, week);
     let (basis, mut flags) = match Predictor::find(&evidence, history, bench) {
-        Ok(predictor) => (predictor.basis(), predictor.flags(&evidence, bench.settings)),
-        Err(why) => (engagement::basis(&why), engagement::flags(&evidence)),
+        Ok(predictor) => (predictor.basis(), predictor.flags(&evidence, bench.settings, detail)),
+        Err(why) => (engagement::basis(&why), engagement::flags(&evidence, detail)),
     };
     flags.sort_by(|a, b| b.risk.total_cmp(&a.risk));
     Scored {

@@ -10,7 +10,7 @@ use super::contest::{self, Rules, Trial, Winner};
 use super::evidence::{Case, Evidence};
 use super::history::{Examples, History, MIN_CLASS, has_enough, rows, usable};
 use super::inputs::{Layout, Values};
-use super::reasons::{self, Topic};
+use super::reasons::{self, Detail, Topic};
 use super::{Basis, Outline};
 use crate::analysis::words::{count, list, percent};
 use crate::analysis::{Settings, Workbench};
@@ -118,7 +118,7 @@ impl Predictor {
         Ok(best)
     }
 
-    pub fn flags(&self, evidence: &Evidence<'_>, settings: &Settings) -> Vec<Flag> {
+    pub fn flags(&self, evidence: &Evidence<'_>, settings: &Settings, detail: Detail) -> Vec<Flag> {
         let row = |case: &Case<'_>| self.layout.row(&Values::of(case, &settings.attributes));
         let log_odds: Vec<f64> =
             evidence.cases.par_iter().map(|case| self.log_odds(&row(case))).collect();
@@ -132,14 +132,18 @@ impl Predictor {
                 let risk = sigmoid(log_odds).min(0.95 * settings.medium_risk);
                 return Flag::new(case.student.id.clone(), risk, Band::Low, Vec::new());
             }
-            let (risk, row) = (sigmoid(log_odds), row(case));
+            let risk = sigmoid(log_odds);
             let band = Band::of(risk, settings.medium_risk, settings.high_risk);
+            let is_explained = band.is_flagged() || log_odds > explained_above;
+            if detail == Detail::RiskOnly || !is_explained {
+                return Flag::new(case.student.id.clone(), risk, band, Vec::new());
+            }
+            let row = row(case);
             let effect = |topic| {
                 Some(log_odds - self.log_odds(&self.layout.without(topic, &row)))
                     .filter(|it| *it >= MIN_EFFECT)
             };
             let topics = Topic::SUMMARIES.into_iter().chain(weeks.iter().copied().map(Topic::Week));
-            let topics = topics.filter(|_| band.is_flagged() || log_odds > explained_above);
             let mut reasons = reasons::explain(case, active_share, topics, effect);
             if reasons.is_empty() && band.is_flagged() {
                 reasons.push(format!("Nothing stands out, but about {} of past students with such a record did not pass.", percent(risk)));

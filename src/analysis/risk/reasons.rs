@@ -14,6 +14,13 @@ const MIN_DAYS_ABSENT: f64 = 5.0;
 /// A mark is worth mentioning only in the lowest third of the class.
 const LOW_MARK_RANK: f64 = 1.0 / 3.0;
 
+/// Each reason takes another run of the model, so flags that nobody reads go without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Detail {
+    RiskOnly,
+    Reasons,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Topic {
     Missed,
