@@ -29,6 +29,8 @@ pub(super) struct Mailer {
     pub metrics: Metrics,
     /// Absent while mail is off.
     pub postman: Option<Postman>,
+    /// The store's slot when this replica last looked.
+    pub last_slot: Option<DateTime<Utc>>,
 }
 
 enum Attempt {
@@ -39,7 +41,7 @@ enum Attempt {
 
 impl Mailer {
     /// A mail that is under way is finished before stopping, or the next start would repeat it.
-    pub async fn run(self, stop: CancellationToken) {
+    pub async fn run(mut self, stop: CancellationToken) {
         while !stop.is_cancelled() {
             let pause = match self.step().await {
                 Ok(pause) => pause,
@@ -53,7 +55,10 @@ impl Mailer {
     }
 
     /// Gives the time until the next step.
-    async fn step(&self) -> Result<Duration> {
+    async fn step(&mut self) -> Result<Duration> {
+        if self.postman.is_some() {
+            self.follow_schedule(Utc::now()).await?;
+        }
         let store = &self.app.store;
         let Some(postman) = &self.postman else {
             // Slots that pass while mail is off are not missed ones.
@@ -62,7 +67,6 @@ impl Mailer {
             }
             return Ok(Duration::MAX);
         };
-        self.follow_schedule(Utc::now()).await?;
         let Some(mut mail) = store.claim_mail(Utc::now(), Utc::now() + LEASE).await? else {
             return Ok(TICK);
         };
@@ -93,26 +97,31 @@ impl Mailer {
         Ok(Duration::ZERO)
     }
 
-    async fn follow_schedule(&self, now: DateTime<Utc>) -> Result<()> {
+    async fn follow_schedule(&mut self, now: DateTime<Utc>) -> Result<()> {
         let (App { config, store, .. }, zone) = (&self.app, self.app.store.zone());
         let schedule = &config.mail.schedule;
         let Some(slot) = schedule.latest_slot(now, zone) else { return Ok(()) };
         // Two schedules can share a slot, so the slot alone does not show a change.
         let pattern = schedule.to_string();
-        match store.mail_slot().await?.filter(|(_, of)| *of == pattern) {
-            None => {
+        let stored = store.mail_slot().await?.filter(|(_, of)| *of == pattern);
+        let last = match (stored, self.last_slot) {
+            (Some((last, _)), _) => last,
+            // A replica with mail off has wiped the slot. This one had it on, so no slot is passed over.
+            (None, Some(last)) => {
+                store.skip_to_mail_slot(last, pattern).await?;
+                last
+            }
+            (None, None) => {
                 store.skip_to_mail_slot(slot, pattern).await?;
                 tracing::info!("the weekly mail starts with the next slot of `mail.schedule`");
+                slot
             }
-            Some((last, _)) if last < slot => {
-                let recipients = self.app.recipients(self.app.as_of(self.as_of)?).await?;
-                let asked =
-                    config.schedule.latest_slot(now, zone).max(store.last_revision().await?);
-                store
-                    .open_mail_slot((last, slot), recipients, asked.unwrap_or_default(), now)
-                    .await?;
-            }
-            Some(_) => {}
+        };
+        self.last_slot = Some(last);
+        if last < slot {
+            let recipients = self.app.recipients(self.app.as_of(self.as_of)?).await?;
+            let asked = config.schedule.latest_slot(now, zone).max(store.last_revision().await?);
+            store.open_mail_slot((last, slot), recipients, asked.unwrap_or_default(), now).await?;
         }
         Ok(())
     }
@@ -148,6 +157,35 @@ fn back_off(earlier_failures: i64) -> TimeDelta {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Config;
+    use crate::store::IfMissing;
+
+    #[tokio::test]
+    async fn a_replica_with_mail_off_costs_a_running_one_no_slot() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = folder.path().join("store.db").display().to_string();
+        let config = Config { store, timezone: Some(chrono_tz::UTC), ..Config::default() };
+        let app = App::open(config, IfMissing::Create).await.unwrap();
+        let mailer = || Mailer {
+            app: app.clone(),
+            as_of: None,
+            metrics: Metrics::default(),
+            postman: None,
+            last_slot: None,
+        };
+        let slot: DateTime<Utc> = "2026-03-30T07:00:00Z".parse().unwrap();
+        let (mut running, second) = (mailer(), TimeDelta::seconds(1));
+        running.follow_schedule(slot - second).await.unwrap();
+        for (mut mailer, is_opened) in [(mailer(), false), (running, true)] {
+            // Opening a slot forgets whoever has no course, and passing over it does not.
+            let former = || "former@example.org".to_owned();
+            app.store.note_mail(former(), Vec::new(), Vec::new(), slot - second).await.unwrap();
+            app.store.forget_mail_slot().await.unwrap();
+            mailer.follow_schedule(slot + second).await.unwrap();
+            assert_eq!(app.store.last_mail(former()).await.unwrap().is_none(), is_opened);
+            assert_eq!(app.store.mail_slot().await.unwrap().unwrap().0, slot);
+        }
+    }
 
     #[test]
     fn retries_slow_down_to_one_an_hour() {

@@ -167,7 +167,8 @@ async fn serve(
     if let Some(publisher) = publisher {
         background.spawn(liveness.clone().watch("publisher", publisher.run()));
     }
-    let mailer = Mailer { app: app.clone(), as_of, metrics: metrics.clone(), postman };
+    let mailer =
+        Mailer { app: app.clone(), as_of, metrics: metrics.clone(), postman, last_slot: None };
     sources.spawn(liveness.clone().watch("mailer", mailer.run(stop_sources.clone())));
     background.spawn(keeper::run(app.clone()));
     let scheduler = Scheduler { app: app.clone(), as_of, metrics, backlog };
