@@ -193,3 +193,18 @@ fn a_students_page_says_why_their_course_has_no_flags() {
     let admin = Visitor::new(&space, &daemon, "");
     admin.sees("/courses/C/students/s", &["The course has no flags this week"]);
 }
+
+#[test]
+fn only_a_download_that_is_given_is_audited() {
+    let (space, _) = class_of_twelve(&["t@example.org"]);
+    space.import("courses", "course,module,start,end\nLATER,M,2027-04-20,2027-07-01\n");
+    space.run(&format!("analyse --as-of {AS_OF}"));
+    let daemon = space.serve(&format!("--as-of {AS_OF}"));
+    let admin = Visitor::new(&space, &daemon, "");
+    admin.sees("/courses/C/report.csv", &[]);
+    assert_eq!(admin.get("/courses/C/report.csv?tutor=nobody@example.org").0, 404);
+    assert_eq!(admin.get("/courses/LATER/report.csv").0, 404);
+    admin.submit("/courses/C/pause", &[]);
+    assert_eq!(admin.get("/courses/C/report.csv").0, 409);
+    assert_eq!(space.json("audit").to_string().matches(r#""exported""#).count(), 1);
+}

@@ -25,7 +25,6 @@ pub struct CourseView {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     View,
-    Export,
     /// No student will be shown, or the caller writes to the audit log itself.
     Count,
 }
@@ -55,14 +54,10 @@ impl App {
                 report.keep_tutor(tutor);
             }
         }
-        let entry = |deed| {
+        if purpose == Purpose::View {
             let detail = report.as_ref().map_or(String::new(), CourseReport::provenance);
-            AuditEntry::new(viewer, deed).of_course(&course.id).with_detail(detail)
-        };
-        match purpose {
-            Purpose::View => self.audit_later(entry(Deed::Viewed)),
-            Purpose::Export => self.audit(entry(Deed::Exported)).await?,
-            Purpose::Count => {}
+            let entry = AuditEntry::new(viewer, Deed::Viewed).of_course(&course.id);
+            self.audit_later(entry.with_detail(detail));
         }
         Ok(CourseView { course, sight, status, report, tutors: tutors.into_iter().collect() })
     }

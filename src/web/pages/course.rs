@@ -11,6 +11,7 @@ use chrono::NaiveDate;
 
 use super::{Fault, Server, Visit};
 use crate::app::{CourseView, Purpose, Refusal};
+use crate::domain::{AuditEntry, Deed};
 use crate::report::{CoursePage, CourseQuery, FileKind, NO_TUTOR, Served, UnanalysedPage};
 use crate::store::CourseState;
 
@@ -55,7 +56,7 @@ async fn download(
     Query(query): Query<CourseQuery>,
     kind: FileKind,
 ) -> Result<Response, Fault> {
-    let view = view(&server, &visit, &course, &query, Purpose::Export).await?;
+    let view = view(&server, &visit, &course, &query, Purpose::Count).await?;
     let report = view.report.ok_or(Refusal::NotFound("report"))?;
     // An empty sheet would look like a class in which nobody is at risk.
     match &report.unscored {
@@ -69,8 +70,11 @@ async fn download(
         (CONTENT_TYPE, kind.media_type().to_owned()),
         (CONTENT_DISPOSITION, format!("attachment; filename=\"{}\"", kind.name_for(&report))),
     ];
+    let entry = AuditEntry::new(&visit.viewer, Deed::Exported).of_course(&report.course.id);
+    let entry = entry.with_detail(report.provenance());
     let capacity = server.app.config.pages.capacity;
     let bytes = tokio::task::spawn_blocking(move || kind.of(&report, capacity)).await??;
+    server.app.audit(entry).await?;
     Ok((headers, bytes).into_response())
 }
 
