@@ -47,6 +47,6 @@ pub use self::list_page::ListPage;
 pub use self::model_page::ModelPage;
 pub use self::module_page::significant_weeks_html;
 pub use self::overview::{Overview, OverviewRow};
-pub use self::student::{HandIn, StudentView, StudentWeek};
+pub use self::student::{ActionView, HandIn, StudentView, StudentWeek};
 pub use self::student_page::StudentPage;
 pub use self::style::style_sheet;

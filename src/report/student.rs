@@ -5,7 +5,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{CourseReport, StudentRow};
-use crate::domain::{Action, AssessmentId, Calendar, Course, PastFlag, Pause, StudentId, Week};
+use crate::domain::{
+    Action, AssessmentId, Band, Calendar, Course, PastFlag, Pause, Step, StudentId, Week,
+};
 use crate::features::{Cohort, Student};
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -32,7 +34,7 @@ pub struct StudentView {
     /// Oldest first.
     pub flags: Vec<PastFlag>,
     /// Oldest first.
-    pub actions: Vec<Action>,
+    pub actions: Vec<ActionView>,
     /// Their page in the LMS.
     pub profile_url: Option<String>,
 }
@@ -53,6 +55,36 @@ pub struct HandIn {
     pub submitted: Option<NaiveDate>,
     pub mark: Option<f64>,
     pub is_excused: bool,
+}
+
+/// An action as staff are shown it.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct ActionView {
+    pub student: StudentId,
+    pub day: NaiveDate,
+    /// Of the flag that was acted on.
+    pub week: Week,
+    /// That flag's. Absent while the course's flags are paused.
+    pub band: Option<Band>,
+    pub author: String,
+    #[serde(flatten)]
+    pub step: Step,
+    pub note: String,
+}
+
+impl ActionView {
+    pub fn all(actions: Vec<Action>, pause: Option<&Pause>) -> Vec<Self> {
+        let view = |Action { student, day, week, band, author, step, note }| Self {
+            student,
+            day,
+            week,
+            band: pause.is_none().then_some(band),
+            author,
+            step,
+            note,
+        };
+        actions.into_iter().map(view).collect()
+    }
 }
 
 impl StudentView {

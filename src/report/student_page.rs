@@ -8,7 +8,7 @@ use super::plot::Plot;
 use super::wording::{chance, change, date};
 use super::{HandIn, StudentView, links};
 use crate::analysis::words::{capitalised, count};
-use crate::domain::{Action, Calendar, MAX_NOTE_CHARS, Step, Week};
+use crate::domain::{Calendar, MAX_NOTE_CHARS, Step, Week};
 
 const CHART_WIDTH: f64 = 900.0;
 /// Fewer would make the bars too wide to read as weeks.
@@ -80,10 +80,10 @@ fn days_label(days: f64) -> String {
     if days <= 7.0 { days.to_string() } else { String::new() }
 }
 
-fn deed(action: &Action) -> String {
-    match action.step {
+fn deed(step: &Step) -> String {
+    match step {
         Step::Contacted => "Contacted".to_owned(),
-        Step::Snoozed { until } => format!("Snoozed until {}", date(&until)),
+        Step::Snoozed { until } => format!("Snoozed until {}", date(until)),
         Step::WrongFlag => "Marked as a wrong flag".to_owned(),
         Step::Reopened => "Put back on the list".to_owned(),
     }

@@ -203,16 +203,24 @@ fn check_tutor(tutor: &Client, address: &str, course: &str, stranger: &Value) {
     tutor.send("PUT /tables/roster", "", 403);
 }
 
+/// The first student has two actions.
 fn check_pause(admin: &Client, course: &str) {
     let flags = || admin.get(&format!("/courses/{course}/flags"));
     let student = flags()["items"][0]["student"].as_str().unwrap().to_owned();
+    let bands = || {
+        let listed = admin.get(&format!("/courses/{course}/actions"))["items"].take();
+        let own = admin.get(&format!("/courses/{course}/students/{student}"))["actions"].take();
+        json!([column(&listed, "band"), column(&own, "band")])
+    };
     admin.send(&format!("POST /api/v1/courses/{course}/pause"), json!({ "reason": "exams" }), 204);
+    assert_eq!(bands(), json!([[null, null], [null, null]]));
     let act = format!("POST /api/v1/courses/{course}/students/{student}/actions");
     admin.refuses(&act, json!({ "step": "contacted" }), 409, "paused");
     assert!(flags()["total"] == 0 && flags()["unscored"].to_string().contains("exams"));
     assert_eq!(admin.get(&format!("/courses/{course}"))["report"]["pause"]["reason"], "exams");
     admin.send(&format!("POST /api/v1/courses/{course}/resume"), "", 204);
     assert!(flags()["total"] != 0 && flags()["unscored"].is_null());
+    assert_eq!(bands(), json!([["high", "high"], ["high", "high"]]));
 }
 
 /// `student` has two actions, and has been viewed.

@@ -6,6 +6,7 @@ use chrono::{NaiveDate, TimeDelta};
 use super::Refusal;
 use crate::app::{App, WrongCall};
 use crate::domain::{Action, AuditEntry, Deed, MAX_NOTE_CHARS, Pause, Step, Viewer};
+use crate::report::ActionView;
 use crate::store::{Added, MAX_ACTIONS};
 
 /// Longer than this, and a student could be forgotten for the rest of the course.
@@ -53,18 +54,19 @@ impl App {
         viewer: &Viewer,
         course: &str,
         student: Option<&str>,
-    ) -> Result<Vec<Action>> {
+    ) -> Result<Vec<ActionView>> {
         let (course, sight) = self.sight(viewer, course).await?;
-        let (mut actions, tutors) = tokio::try_join!(
+        let (mut actions, tutors, pause) = tokio::try_join!(
             self.store.actions(course.id.clone(), student.map(Into::into)),
-            self.store.tutors(course.id.clone())
+            self.store.tutors(course.id.clone()),
+            self.store.pause_of(course.id.clone()),
         )?;
         actions.retain(|it| sight.covers(tutors.get(&it.student).map(String::as_str)));
         let entry = AuditEntry::new(viewer, Deed::Viewed).of_course(&course.id);
         // A name that is nobody's, or an erased student's, stays out of the log.
         let student = student.and(actions.first()).map(|it| it.student.clone());
         self.audit_later(AuditEntry { student, ..entry.with_detail("actions") });
-        Ok(actions)
+        Ok(ActionView::all(actions, pause.as_ref()))
     }
 
     pub async fn pause(&self, viewer: &Viewer, course: &str, reason: &str) -> Result<()> {

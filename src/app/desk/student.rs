@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use super::Refusal;
 use crate::app::App;
 use crate::domain::{AuditEntry, Course, Deed, Sight, StudentId, Viewer};
-use crate::report::{CourseReport, StudentView};
+use crate::report::{ActionView, CourseReport, StudentView};
 
 impl App {
     /// Activity and hand-ins are read afresh, so that nobody is chased for work that came in today.
@@ -34,7 +34,7 @@ impl App {
         self.audit_later(entry.with_detail(detail));
         Ok(StudentView {
             flags: if pause.is_some() { Vec::new() } else { flags },
-            actions,
+            actions: ActionView::all(actions, pause.as_ref()),
             pause,
             profile_url: self.config.pages.profile_of(&course, &id),
             ..StudentView::new(&cohort, student, report.as_ref())

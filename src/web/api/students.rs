@@ -13,7 +13,7 @@ use super::Failure;
 use super::paging::{Listing, Page, Paging};
 use crate::app::WrongCall;
 use crate::domain::{Action, Step, Viewer};
-use crate::report::StudentView;
+use crate::report::{ActionView, StudentView};
 use crate::web::Server;
 
 #[derive(Deserialize, ToSchema)]
@@ -61,14 +61,14 @@ async fn get_student(
 #[utoipa::path(
     get, path = "/courses/{course}/actions", tag = "students",
     params(Paging, ActionFilter),
-    responses((status = OK, description = "A page of actions", body = Page<Action>)),
+    responses((status = OK, description = "A page of actions", body = Page<ActionView>)),
 )]
 async fn list_actions(
     State(server): State<Server>,
     viewer: Viewer,
     Path(course): Path<String>,
     Listing(paging, ActionFilter { student, since }): Listing<ActionFilter>,
-) -> Result<Json<Page<Action>>, Failure> {
+) -> Result<Json<Page<ActionView>>, Failure> {
     let mut actions = server.app.actions(&viewer, &course, student.as_deref()).await?;
     actions.retain(|action| Some(action.day) >= since);
     actions.sort_by_key(|action| action.day);
