@@ -208,3 +208,23 @@ fn only_a_download_that_is_given_is_audited() {
     assert_eq!(admin.get("/courses/C/report.csv").0, 409);
     assert_eq!(space.json("audit").to_string().matches(r#""exported""#).count(), 1);
 }
+
+#[test]
+fn ids_of_dots_have_links_that_a_browser_keeps() {
+    let space = Workspace::new();
+    space.import("courses", "course,module,start,end\n..,M,2026-04-20,2026-07-01\n");
+    space.import("roster", "course,student\n..,.\n..,..\n..,s\n");
+    space.write("events.csv", "student,course,time\ns,..,2026-04-21\ns,..,2026-04-29\n");
+    space.run("import events events.csv");
+    space.run(&format!("analyse --as-of {AS_OF}"));
+    let daemon = space.serve(&format!("--as-of {AS_OF}"));
+    let (admin, course) = (Visitor::new(&space, &daemon, ""), "/courses/%20..");
+    admin.sees("/", &[&format!("href=\"{course}\"")]);
+    for student in [".", ".."] {
+        let link = format!("{course}/students/%20{student}");
+        assert_eq!(url::Url::parse(&daemon.url).unwrap().join(&link).unwrap().path(), link);
+        admin.sees(course, &[&format!("href=\"{link}\"")]);
+        admin.submit(&format!("{link}/actions"), &[("step", "contacted")]);
+        admin.sees(&link, &[&format!("<h1>Student {student}</h1>"), "Contacted today"]);
+    }
+}

@@ -49,7 +49,7 @@ impl App {
 
     pub async fn sight(&self, viewer: &Viewer, course: &str) -> Result<(Course, Sight)> {
         let (course, tutored) =
-            tokio::try_join!(self.store.course(course.into()), self.tutored_by(viewer))?;
+            tokio::try_join!(self.store.course(course.trim().into()), self.tutored_by(viewer))?;
         let seen = course.and_then(|course| in_sight(course, viewer, &tutored));
         Ok(seen.ok_or(Refusal::NotFound("course"))?)
     }

@@ -49,7 +49,7 @@ impl App {
         student: &str,
     ) -> Result<(Course, StudentId)> {
         let (course, sight) = self.sight(viewer, course).await?;
-        let student = StudentId::from(student);
+        let student = StudentId::from(student.trim());
         let is_covered = sight == Sight::Whole
             || sight.covers(self.store.tutor(course.id.clone(), student.clone()).await?.as_deref());
         Ok(is_covered.then_some((course, student)).ok_or(Refusal::NotFound("student"))?)
