@@ -1,10 +1,12 @@
 //! Sign-in links, sessions and tokens, each found by the hash of its secret.
 
 use anyhow::Result;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use chrono::{DateTime, Utc};
 
-use super::Store;
-use super::sql::{Row, values};
+use super::sql::{Row, Transaction, values};
+use super::{Store, settings};
 use crate::domain::{Credential, CredentialKind, Holder, Token};
 
 /// Past this, a person's oldest session ends, so signing in again and again fills nothing.
@@ -12,6 +14,8 @@ const MAX_SESSIONS_EACH: i64 = 50;
 const TOKENS: &str = "SELECT name, scope, site, created, expires FROM tokens";
 /// No address is empty.
 const OPERATOR: &str = "";
+/// How the names start of the settings that each end in a revoked token's hash.
+const REVOKED: &str = "revoked token ";
 
 impl Store {
     pub async fn add_credential(
@@ -98,9 +102,28 @@ impl Store {
 
     /// Gives false if there is none of that name.
     pub async fn remove_token(&self, name: String) -> Result<bool> {
-        let sql = "DELETE FROM tokens WHERE name = ?1";
-        Ok(self.write(move |store| store.execute(sql, &values![name])).await? > 0)
+        let removing = self.write(move |store| {
+            let sql = "SELECT hash FROM tokens WHERE name = ?1";
+            let hash = store.select_one(sql, &values![name])?;
+            revoke_tokens(store, hash.as_slice())?;
+            Ok(hash.is_some())
+        });
+        removing.await
     }
+}
+
+/// Deletes the tokens with these hashes, and remembers them so that no restore revives one.
+pub(super) fn revoke_tokens(store: &dyn Transaction, hashes: &[Vec<u8>]) -> Result<()> {
+    for hash in hashes {
+        store.execute("DELETE FROM tokens WHERE hash = ?1", &values![hash.clone()])?;
+        settings::set(store, &format!("{REVOKED}{}", BASE64_STANDARD.encode(hash)), "")?;
+    }
+    Ok(())
+}
+
+pub(super) fn revoked_tokens(store: &dyn Transaction) -> Result<Vec<Vec<u8>>> {
+    let names = settings::names_from(store, REVOKED)?;
+    names.iter().map(|name| Ok(BASE64_STANDARD.decode(&name[REVOKED.len()..])?)).collect()
 }
 
 fn read_token(row: &mut Row<'_>) -> Result<Token> {

@@ -12,6 +12,7 @@ use chrono_tz::Tz;
 use tempfile::TempPath;
 use tokio::task::spawn_blocking;
 
+use super::credentials::{revoke_tokens, revoked_tokens};
 use super::erasure::Carried;
 use super::results::note_revision;
 use super::sql::{Access, Database, ROWS_AT_ONCE, Transaction, Value, values};
@@ -169,7 +170,7 @@ fn transfer(source: &Store, target: &Store, if_occupied: IfOccupied) -> Result<T
             ensure!(any.is_none(), Occupied(target.name().to_owned()));
         }
         let tables = || DATA_TABLES.iter().chain(BOOKKEEPING_TABLES).copied();
-        let carried = Carried::from(into)?;
+        let (carried, revoked) = (Carried::from(into)?, revoked_tokens(into)?);
         // Unlike PostgreSQL's TRUNCATE, this leaves readers their snapshots.
         for table in tables().map(|(table, _)| table).chain(CLAIM_TABLES) {
             into.execute(&format!("DELETE FROM {table}"), &[])?;
@@ -185,6 +186,7 @@ fn transfer(source: &Store, target: &Store, if_occupied: IfOccupied) -> Result<T
         into.execute("DELETE FROM settings WHERE name = ?1", &values![CHECKSUM])?;
         settings::set(into, "incarnation", &rand::random::<u64>().to_string())?;
         carried.apply(into)?;
+        revoke_tokens(into, &revoked)?;
         note_revision(into)?;
         Ok(transferred)
     })

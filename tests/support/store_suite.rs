@@ -285,6 +285,25 @@ async fn a_restore_brings_back_all_that_was_backed_up_and_nothing_later() {
 }
 
 #[tokio::test]
+async fn no_restore_revives_a_revoked_token() {
+    let (fixture, earlier) = (fixture().await, fixture().await);
+    let store = &fixture.store;
+    for (hash, name) in [(1, "kept"), (2, "leaked")] {
+        let (name, site) = (name.to_owned(), Default::default());
+        let token = Token { name, scope: Scope::Read, site, created: at(0), expires: None };
+        store.add_token(vec![hash], token).await.unwrap();
+    }
+    store.copy_into(&earlier.store, IfOccupied::Fail).await.unwrap();
+    assert!(store.remove_token("leaked".to_owned()).await.unwrap());
+    // The first restore must hand on what it knew to the second.
+    for _ in 0..2 {
+        earlier.store.copy_into(store, IfOccupied::Replace).await.unwrap();
+        let names = store.tokens().await.unwrap().into_iter().map(|token| token.name);
+        assert_eq!(Vec::from_iter(names), ["kept"]);
+    }
+}
+
+#[tokio::test]
 async fn what_a_stalled_replica_may_have_overwritten_is_delivered_again() {
     let fixture = fixture().await;
     fixture.save(Verdict::Scored(result(&["a"], "old")), None).await;

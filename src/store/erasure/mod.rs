@@ -98,7 +98,7 @@ impl Store {
 
     /// Finishes the erasures of processes that were ended half-way.
     pub async fn finish_erasures(&self) -> Result<()> {
-        let marks = self.read(unfinished_marks).await?;
+        let marks = self.read(|store| settings::names_from(store, UNFINISHED)).await?;
         if !marks.is_empty() {
             self.finish(Unfinished { marks, ids: None }).await?;
         }
@@ -193,11 +193,6 @@ fn waiting_tombstones(store: &dyn Transaction) -> Result<Vec<Message>> {
     let claims = Message::erased_among(store, &waiting)?;
     waiting.retain(|message| message.is_about(&claims));
     Ok(waiting)
-}
-
-fn unfinished_marks(store: &dyn Transaction) -> Result<Vec<String>> {
-    let sql = "SELECT name FROM settings WHERE name LIKE ?1";
-    store.select(sql, &values![format!("{UNFINISHED}%")], |row| row.take())
 }
 
 /// Treats the rosters as newly imported, since they may give erased people ids that the list lacks.
