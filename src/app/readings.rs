@@ -20,6 +20,7 @@ impl App {
             overview: self.overview(today).await?,
             analysis_due: self.config.schedule.latest_slot(due_by, self.store.zone()),
             undelivered: self.outbox().await?.map(|it| it.undelivered),
+            failing_mails: self.mails().await?.map(|it| it.retrying),
             findings: self.survey(today).await?.unwrap_or_default().findings,
             last_seen: self.store.note::<Sightings>().await?.unwrap_or_default().last_seen(),
         })

@@ -75,11 +75,16 @@ impl App {
             failed_courses,
             failures,
             outbox: self.outbox().await?,
-            mail: match self.config.mail.server {
-                Some(_) => Some(self.store.mails().await?),
-                None => None,
-            },
+            mail: self.mails().await?,
         })
+    }
+
+    /// With mail off, none is owed.
+    pub(super) async fn mails(&self) -> Result<Option<Mails>> {
+        match self.config.mail.server {
+            Some(_) => self.store.mails().await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// With Kafka off, messages wait for nobody.

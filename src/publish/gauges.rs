@@ -17,6 +17,8 @@ pub struct Readings {
     pub analysis_due: Option<DateTime<Utc>>,
     /// Absent when Kafka is off.
     pub undelivered: Option<u64>,
+    /// Absent when mail is off.
+    pub failing_mails: Option<usize>,
     /// Each source's last sighting, in Unix seconds.
     pub last_seen: Vec<(String, i64)>,
     pub findings: Findings,
@@ -49,10 +51,15 @@ pub fn gather(readings: Option<&Readings>) -> Vec<MetricFamily> {
 struct Gauges(BTreeMap<&'static str, MetricFamily>);
 
 impl Gauges {
-    fn add_service(&mut self, Readings { undelivered, last_seen, findings, .. }: &Readings) {
+    fn add_service(&mut self, readings: &Readings) {
+        let Readings { undelivered, failing_mails, last_seen, findings, .. } = readings;
         if let Some(undelivered) = *undelivered {
             let help = "Results that Kafka has not acknowledged yet.";
             self.set("outbox_messages", help, &[], undelivered as f64);
+        }
+        if let Some(failing) = *failing_mails {
+            let help = "People whose weekly mail has failed, and will be tried again.";
+            self.set("mails_failing", help, &[], failing as f64);
         }
         for (source, seen) in last_seen {
             let help = "When a source last sent anything, to any replica.";

@@ -39,6 +39,8 @@ fn a_missed_slot_is_sent_late_retried_and_never_repeated() {
     server.accept(STAFF[1]);
     daemon.until_metric(MAILS, &["sent"], 2.0);
     assert!(daemon.metric(MAILS, &["failed"]) >= Some(3.0));
+    // The refused address, and the name that is none.
+    daemon.until_metric("weekwise_mails_failing", &[], 2.0);
     let log = daemon.log();
     assert_eq!(log.matches("no such mailbox").count(), 1);
     assert!(log.contains("not an e-mail address") && !log.contains(PASSWORD), "{log}");

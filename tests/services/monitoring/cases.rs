@@ -165,4 +165,8 @@ pub const CASES: &[Case] = &[
     fires("ResultsUndelivered", &["outbox_messages 120"], "",
         "Results that Kafka has not acknowledged: 120"),
     quiet("ResultsUndelivered", "an empty outbox", &["outbox_messages 0"]),
+
+    fires("MailFailing", &["mails_failing 3"], "", "People whose weekly mail keeps failing: 3"),
+    quiet("MailFailing", "all were sent", &["mails_failing 0"]),
+    Case { minute: Some(60), ..quiet("MailFailing", "an hour's outage", &["mails_failing 3"]) },
 ];

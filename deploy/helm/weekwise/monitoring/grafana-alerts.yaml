@@ -776,3 +776,41 @@ groups:
     noDataState: OK
     title: WeekwiseResultsUndelivered
     uid: weekwise-results-undelivered
+  - annotations:
+      runbook: docs/runbook.md#weekwisemailfailing
+      summary: 'People whose weekly mail keeps failing: {{ .Values.A.Value | humanize }}'
+    condition: B
+    data:
+    - datasourceUid: weekwise-prometheus
+      model:
+        datasource:
+          type: prometheus
+          uid: weekwise-prometheus
+        expr: max by (namespace) (last_over_time(weekwise_mails_failing{job="weekwise"}[10m])) > 0
+        instant: true
+        range: false
+        refId: A
+      refId: A
+      relativeTimeRange:
+        from: 600
+        to: 0
+    - datasourceUid: __expr__
+      model:
+        datasource:
+          type: __expr__
+          uid: __expr__
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+        refId: B
+        type: math
+      refId: B
+      relativeTimeRange:
+        from: 0
+        to: 0
+    execErrState: Error
+    for: 2h
+    labels:
+      audience: operations
+      severity: warning
+    noDataState: OK
+    title: WeekwiseMailFailing
+    uid: weekwise-mail-failing

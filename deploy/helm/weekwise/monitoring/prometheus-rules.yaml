@@ -246,3 +246,13 @@ groups:
         annotations:
           summary: "Results that Kafka has not acknowledged: {{ $value | humanize }}"
           runbook: docs/runbook.md#weekwiseresultsundelivered
+
+      # Retries grow so far apart that the counter of failures would come and go.
+      - alert: WeekwiseMailFailing
+        expr: |
+          max by (namespace) (last_over_time(weekwise_mails_failing{job="weekwise"}[10m])) > 0
+        for: 2h
+        labels: {severity: warning, audience: operations}
+        annotations:
+          summary: "People whose weekly mail keeps failing: {{ $value | humanize }}"
+          runbook: docs/runbook.md#weekwisemailfailing
