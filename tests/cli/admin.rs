@@ -13,8 +13,7 @@ fn roster(students: usize) -> String {
 }
 
 fn ask(space: &Workspace, sql: &str) -> i64 {
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
-    store.query_row(sql, [], |row| row.get(0)).unwrap()
+    space.store().query_row(sql, [], |row| row.get(0)).unwrap()
 }
 
 /// Sends the upload form as a browser does. With no file chosen, it has an empty part.
@@ -128,7 +127,7 @@ fn the_status_tells_of_sources_rejects_jobs_and_failures() {
 
     let event = r#"{"student":"s","course":"R","time":"2026-03-24T10:00:00Z"}"#;
     daemon.post("/ingest/native", "a", format!("{event}\n{{\n{{\n").as_bytes());
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let sql = "INSERT INTO results (course, state, reason) VALUES ('R', 'failed', '<b>broke');
         INSERT INTO jobs (course, slot, is_done, attempts, leased_until)
         VALUES ('R', 0, 0, 3, 0), ('S', 0, 0, 1, 9000000000), ('T', 0, 1, 1, 0);

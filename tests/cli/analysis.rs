@@ -1,3 +1,5 @@
+//! `weekwise analyse`, and what a cycle publishes.
+
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::Workspace;
@@ -70,7 +72,7 @@ fn a_broken_course_stops_no_other_and_keeps_its_last_result() {
     let file = format!("weekwise-reports/{running}.html");
     let good = space.read(&file);
 
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     store.execute("UPDATE days SET counts = x'ff' WHERE course = ?", [&running]).unwrap();
     let output = space.command(&format!("analyse --as-of {AS_OF} --json")).output().unwrap();
     let cycle: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();

@@ -1,3 +1,5 @@
+//! `weekwise serve`: its probes, metrics, schedule and logs.
+
 use std::net::TcpListener;
 
 use crate::imports::{COURSES, events};

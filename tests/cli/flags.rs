@@ -1,3 +1,5 @@
+//! `weekwise flags` and `weekwise backtest`.
+
 use chrono::{NaiveDate, TimeDelta};
 use serde_json::{Value, json};
 

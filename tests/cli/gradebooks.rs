@@ -45,7 +45,7 @@ fn running(course: &str) -> String {
 /// The sorted rows of a query, each with its cells joined by `|`.
 pub fn stored(space: &Workspace, query: &str) -> Vec<String> {
     use rusqlite::types::Value;
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let mut statement = store.prepare(&format!("SELECT {query}")).unwrap();
     let width = statement.column_count();
     let text = |value| match value {

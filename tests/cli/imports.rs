@@ -1,3 +1,5 @@
+//! `weekwise import`, and the counts and rejects that it leaves.
+
 use std::fs::File;
 
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! OneRoster exports, imported and uploaded.
+
 use std::io::{Cursor, Write};
 
 use serde_json::json;
@@ -58,7 +60,7 @@ fn imported() -> Workspace {
 
 /// The stored rows, each as its values with spaces between them.
 fn stored(space: &Workspace, columns: &str, table: &str) -> Vec<String> {
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let sql = format!("SELECT concat_ws(' ', {columns}) FROM {table} ORDER BY 1");
     let mut query = store.prepare(&sql).unwrap();
     query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()

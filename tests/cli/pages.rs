@@ -171,7 +171,7 @@ fn only_administrators_learn_why_an_analysis_failed() {
     space.run(&format!("analyse --as-of {AS_OF}"));
     let daemon = space.serve(&format!("--as-of {AS_OF}"));
     let [admin, tutor] = ["", "--as t@example.org"].map(|it| Visitor::new(&space, &daemon, it));
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     // The daemon's own first analysis may yet overwrite a result.
     let sql = "CREATE TRIGGER failing AFTER UPDATE OF state ON results WHEN new.state <> 'failed'
         BEGIN UPDATE results SET state = 'failed', reason = 'private cause'; END;

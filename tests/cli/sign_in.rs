@@ -45,7 +45,7 @@ fn a_link_gives_a_session_until_it_is_ended() {
 
     let administrator = daemon.session(&space, "");
     assert_eq!(status(&administrator), 200);
-    store(&space).execute("UPDATE credentials SET expires = expires - 12 * 3600", []).unwrap();
+    space.store().execute("UPDATE credentials SET expires = expires - 12 * 3600", []).unwrap();
     assert_eq!(status(&administrator), 303);
     space.fails("sign-in --as tutor", 2, "not an e-mail address");
 }
@@ -73,7 +73,7 @@ fn a_token_works_in_its_scope_until_it_is_revoked() {
     let revoked = Instant::now();
     daemon.until("the token to be refused", || send(ingest) == 401);
     assert!(revoked.elapsed() < Duration::from_secs(10));
-    store(&space).execute("UPDATE tokens SET expires = expires - 24 * 3600", []).unwrap();
+    space.store().execute("UPDATE tokens SET expires = expires - 24 * 3600", []).unwrap();
     assert_eq!(with_token(&daemon, "/", read), 401);
     let list = space.run("token list");
     assert!(list.contains("(expired)") && list.contains("ops") && !list.contains("vle"), "{list}");
@@ -169,17 +169,13 @@ fn cookie(response: &Response<ureq::Body>) -> String {
     header(response, "set-cookie").split(';').next().unwrap().to_owned()
 }
 
-fn store(space: &Workspace) -> rusqlite::Connection {
-    rusqlite::Connection::open(space.path("weekwise.db")).unwrap()
-}
-
 fn is_stored(space: &Workspace, text: &str) -> bool {
     let files = ["weekwise.db", "weekwise.db-wal"].map(|it| std::fs::read(space.path(it)).unwrap());
     memchr::memmem::find(&files.concat(), text.as_bytes()).is_some()
 }
 
 fn audited(space: &Workspace, deed: &str) -> Vec<String> {
-    let store = store(space);
+    let store = space.store();
     let mut query =
         store.prepare("SELECT who || ': ' || detail FROM audit WHERE deed = ?1").unwrap();
     query.query_map([deed], |row| row.get(0)).unwrap().map(Result::unwrap).collect()

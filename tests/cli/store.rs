@@ -1,6 +1,6 @@
 //! The store's suite on SQLite, and `weekwise store`.
 
-#[path = "../support/store_suite.rs"]
+#[path = "../support/store/mod.rs"]
 mod suite;
 
 use std::io::Write;

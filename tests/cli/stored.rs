@@ -54,7 +54,7 @@ async fn a_store_of_format_3_remembers_its_last_mail() {
 fn stored(dump: &str) -> Workspace {
     let space =
         Workspace::new().with("RETENTION_FLAGS_MONTHS", 1200).with("RETENTION_AUDIT_MONTHS", 1200);
-    rusqlite::Connection::open(space.path("weekwise.db")).unwrap().execute_batch(dump).unwrap();
+    space.store().execute_batch(dump).unwrap();
     space
 }
 

@@ -33,7 +33,7 @@ fn a_model_of_earlier_courses_reaches_its_targets() {
 #[test]
 fn with_no_outcomes_to_learn_from_the_flags_still_beat_the_seven_day_rule() {
     let space = oulad();
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     store.execute("DELETE FROM outcomes WHERE course <> 'AAA-2014J'", []).unwrap();
     for week in weeks(&space) {
         let gain = week["auc"].as_f64().unwrap() - week["baselines"][0]["auc"].as_f64().unwrap();

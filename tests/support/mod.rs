@@ -58,6 +58,11 @@ impl Workspace {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// The default store, for what no command can do or show.
+    pub fn store(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path("weekwise.db")).unwrap()
+    }
+
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("WEEKWISE_")) {

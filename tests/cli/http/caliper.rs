@@ -1,3 +1,5 @@
+//! The Caliper routes.
+
 use serde_json::json;
 
 use super::*;

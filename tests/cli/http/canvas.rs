@@ -1,3 +1,5 @@
+//! The route for Canvas's live events.
+
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use openssl::hash::MessageDigest;
 use openssl::pkey::PKey;

@@ -1,3 +1,5 @@
+//! The limits on a request's body.
+
 use super::*;
 
 const LIMIT: usize = 64 << 20;

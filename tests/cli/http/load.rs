@@ -1,10 +1,12 @@
+//! Ingest with many senders, a full buffer or a failing store.
+
 use std::time::{Duration, Instant};
 
 use super::*;
 
 /// Holds up every commit until it is dropped.
 pub(super) fn lock_store(space: &Workspace) -> rusqlite::Connection {
-    let connection = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let connection = space.store();
     connection.execute_batch("BEGIN IMMEDIATE").unwrap();
     connection
 }
@@ -58,7 +60,7 @@ fn a_full_buffer_gets_429_with_retry_after_and_counts_only_what_was_acknowledged
 #[test]
 fn a_failing_store_gets_503_with_retry_after() {
     let (space, daemon) = start(Workspace::new());
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     store.execute_batch("ALTER TABLE rejects RENAME TO away").unwrap();
     let mut first = begin(&daemon, TOKEN, "Content-Length: 2");
     first.write_all(b"{}").unwrap();

@@ -1,3 +1,5 @@
+//! `weekwise simulate --http`.
+
 use std::process::Stdio;
 
 use super::load::lock_store;

@@ -1,3 +1,5 @@
+//! Each source's token, site and formats.
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::*;

@@ -1,3 +1,5 @@
+//! Reference tables sent over HTTP.
+
 use std::io::Write;
 use std::net::TcpStream;
 
@@ -41,7 +43,7 @@ fn bad_short_unchanged_and_rehearsed_tables_are_no_revision() {
         |path: &str, body: &[u8]| call(&daemon, &format!("PUT /tables/{path}"), &[TABLES], body);
     put("courses", RUNNING.as_bytes()).is(200, r#""changed_courses":1"#);
     put("roster", &gzip(roster(20))).is(200, r#""rows":20"#);
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let sql = "SELECT value FROM settings WHERE name = 'revised'";
     let revised = || store.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap();
     let before = revised();
@@ -88,7 +90,7 @@ fn an_upload_is_guarded_and_an_import_does_what_it_says() {
         space.import(table, text);
     }
     space.import("courses", moved);
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let sql = "SELECT count(*), count(withdrawn), count(enrolled), (SELECT count(*) FROM outcomes)
         FROM roster";
     let counts = store.query_row(sql, [], |row| <(u32, u32, u32, u32)>::try_from(row));
@@ -110,7 +112,7 @@ fn only_a_newcomer_with_no_earlier_events_joins_on_the_day() {
         }
         space.write("r.csv", "course,student,aliases\nR,s0,\nR,s1,\nR,s2,lms2\nR,s3,");
         space.run(format!("import roster r.csv {}", second.unwrap_or_default()).trim());
-        let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+        let store = space.store();
         let sql = "SELECT group_concat(student) FROM roster WHERE enrolled IS NOT NULL";
         store.query_row(sql, [], |row| row.get::<_, Option<String>>(0)).unwrap()
     });
@@ -128,7 +130,7 @@ fn an_upload_gives_options_for_marks_only_to_marks_and_lists_unmatched_rows() {
     let output = space.command(&upload).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && said.contains(r#"left out: row 3 ("No Body")"#), "{said}");
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let mark = store.query_row("SELECT mark FROM outcomes", [], |row| row.get::<_, f64>(0));
     assert_eq!(mark.unwrap(), 75.0);
 }

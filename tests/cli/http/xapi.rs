@@ -1,3 +1,5 @@
+//! The xAPI routes.
+
 use serde_json::json;
 
 use super::*;

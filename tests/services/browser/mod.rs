@@ -42,7 +42,7 @@ fn a_tutor_follows_the_mail_to_a_contact_and_every_page_is_accessible() {
     node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/services/browser/tour.cjs"));
     print!("{}", succeed(node.args([&provider.pages, TUTOR, ADMINISTRATOR])));
 
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let sql = "SELECT group_concat(author || ' ' || step || ': ' || note, '|' ORDER BY note) FROM actions";
     assert_eq!(
         store.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap(),

@@ -108,7 +108,7 @@ fn a_slow_store_pauses_the_consumer() {
     let space = workspace("slow").with("INGEST_BUFFER_RECORDS", 1000);
     let daemon = space.serve("");
     daemon.until_caught_up();
-    let blocker = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let blocker = space.store();
     blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
     BROKER.produce("slow", "lz4", events(0..100_000));
     daemon.until_metric("weekwise_kafka_paused", &[], 1.0);
@@ -166,7 +166,7 @@ fn a_store_restored_under_the_daemon_catches_up_by_itself() {
     BROKER.produce("restored", "none", events(0..10));
     let daemon = space.serve("");
     until_counted(&daemon, 10);
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     store.execute_batch("CREATE TEMP TABLE old_days AS SELECT * FROM days").unwrap();
     BROKER.produce("restored", "none", events(10..50));
     until_counted(&daemon, 50);

@@ -1,3 +1,5 @@
+//! Reading from and publishing to a real broker.
+
 pub mod broker;
 mod clicks;
 mod dead_letters;

@@ -146,7 +146,7 @@ fn kills_repeats_and_disorder_change_nothing() {
     sent.shuffle(&mut random);
     BROKER.produce("rough", "lz4", sent.iter().map(|click| moodle_row(click)));
     let position = || {
-        let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+        let store = space.store();
         store
             .query_one("SELECT sum(next_offset) FROM positions", [], |row| row.get::<_, i64>(0))
             .unwrap() as usize

@@ -46,7 +46,7 @@ fn each_person_gets_one_mail_that_names_no_student() {
         mails[2].html.replace('\r', "").trim(),
         space.read("mail.html").replace('\r', "").trim()
     );
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let sql = "SELECT count(*) FROM audit WHERE deed = 'mailed' AND detail LIKE '%tutor@%week 4%'";
     assert_eq!(store.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap(), 2);
     space.fails(
@@ -111,7 +111,7 @@ fn a_course_without_current_flags_says_why() {
     space.run("analyse --as-of 2026-04-06");
     assert!(preview("2026-04-06").contains("These are the flags of week 4"));
 
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     store
         .execute("INSERT INTO pauses VALUES ('A', '2026-04-06', 'admin', 'about Pupil')", [])
         .unwrap();

@@ -29,7 +29,7 @@ fn a_missed_slot_is_sent_late_retried_and_never_repeated() {
     daemon.stop();
     assert!(server.inbox().is_empty());
 
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     store.execute(&as_if_down_at(slot), []).unwrap();
     server.refuse(STAFF[0], "550 no such mailbox");
     server.refuse(STAFF[1], "451 try again later");
@@ -82,7 +82,7 @@ fn changing_the_schedule_or_turning_mail_back_on_sends_nothing() {
     let daily = slot.format("%-S %-M %-H * * * UTC").to_string();
     serve("SCHEDULE", &daily).until_logged(STARTED);
     serve("SCHEDULE", &weekly_at(slot)).until_logged(STARTED);
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     store.execute(&as_if_down_at(slot), []).unwrap();
     serve("SERVER", "").until_logged("scored");
     serve("SCHEDULE", &weekly_at(slot)).until_logged(STARTED);
@@ -95,7 +95,7 @@ fn the_mail_waits_for_an_import_and_at_last_goes_without_flags() {
     let (space, slot) = with_slot_passed(usual_university(&server));
     let daemon = space.serve(&format!("--as-of {MONDAY}"));
     daemon.until_metric("weekwise_course_week", &[], 8.0);
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     // To the scheduler, this is an import that goes on and on.
     let revised = (Utc::now() + TimeDelta::hours(1)).to_rfc3339();
     store.execute("UPDATE settings SET value = ?1 WHERE name = 'revised'", [revised]).unwrap();
@@ -151,7 +151,7 @@ fn mail_send_leaves_alone_a_mail_that_a_daemon_holds() {
     let space = usual_university(&server);
     let send = format!("mail send Tutor@example.org --as-of {MONDAY}");
     space.fails(&send, 1, "no flags for this week yet");
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let hold = "INSERT INTO mails (recipient, leased_until) VALUES (?1, unixepoch() + 600)";
     store.execute(hold, [TUTOR]).unwrap();
     space.run(&format!("analyse --as-of {MONDAY}"));

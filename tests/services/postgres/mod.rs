@@ -1,7 +1,7 @@
 //! The store's suite on PostgreSQL, and what only a server can get wrong.
 
 pub mod server;
-#[path = "../../support/store_suite.rs"]
+#[path = "../../support/store/mod.rs"]
 mod suite;
 
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -104,7 +104,7 @@ fn only_a_verified_address_of_staff_gets_a_session() {
         assert!(!browser.has_session());
     }
     assert!(!daemon.log().contains("student@"));
-    let store = rusqlite::Connection::open(space.path("weekwise.db")).unwrap();
+    let store = space.store();
     let sql =
         "SELECT (SELECT count(*) FROM credentials) + count(*) FROM audit WHERE deed = 'signed_in'";
     assert_eq!(store.query_row(sql, [], |row| row.get(0)), Ok(0));
