@@ -1,14 +1,14 @@
 //! `weekwise backtest`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::output::{label_if_simulated, note, print_json, print_line, print_table};
 use super::{Context, progress};
 use crate::app::{Analyst, write_privately};
-use crate::domain::Week;
+use crate::domain::{Course, Week};
 use crate::report::{self, sheet};
 use crate::store::IfMissing;
 
@@ -34,11 +34,7 @@ pub(super) async fn run(
     let app = context.open(IfMissing::Fail).await?;
     let course = app.course(&course).await?;
     if weeks.is_empty() {
-        let last = course.calendar.last_teaching_week();
-        weeks = std::iter::successors(Some(2.min(last)), |week| {
-            Some(week * 2).filter(|next| *next < last)
-        })
-        .collect();
+        weeks = doubling_weeks(course.calendar.last_teaching_week());
     }
     weeks.sort_unstable();
     weeks.dedup();
@@ -49,28 +45,13 @@ pub(super) async fn run(
     for (week, reason) in &card.skipped {
         note(format!("note: week {week} could not be measured: {reason}"));
     }
-    if card.weeks.is_empty() {
-        bail!("no week of {} could be measured", course.id);
-    }
-    let out = out.unwrap_or_else(|| {
-        app.config
-            .report_folder()
-            .unwrap_or_default()
-            .join("model-cards")
-            .join(report::file_name(&course.id))
-    });
+    ensure!(!card.weeks.is_empty(), "no week of {} could be measured", course.id);
+    let cards = app.config.report_folder().unwrap_or_default().join("model-cards");
+    let out = out.unwrap_or_else(|| cards.join(report::file_name(&course.id)));
     write_privately(&out, card.html()?.as_bytes())?;
-    for (folder, week) in
-        inputs.iter().flat_map(|folder| card.weeks.iter().map(move |it| (folder, it.week)))
-    {
-        let Some((training, scored)) = analyst.backtest_inputs(&course, week).await? else {
-            continue;
-        };
-        for (name, table) in [("training", training), ("scored", scored)] {
-            write_privately(
-                &folder.join(format!("week-{week}-{name}.csv")),
-                &sheet::dataset_csv(&table)?,
-            )?;
+    if let Some(folder) = inputs {
+        for result in &card.weeks {
+            write_inputs(&mut analyst, &course, result.week, &folder).await?;
         }
     }
     if context.json {
@@ -82,4 +63,26 @@ pub(super) async fn run(
     let rankings = card.rankings();
     print_table(&rankings.header, &rankings.rows)?;
     Ok(print_line(format!("\nThe model card is {}", out.display()))?)
+}
+
+fn doubling_weeks(last: Week) -> Vec<Week> {
+    let next = |week: &Week| Some(week * 2).filter(|next| *next < last);
+    std::iter::successors(Some(2.min(last)), next).collect()
+}
+
+/// A week with no model has no tables.
+async fn write_inputs(
+    analyst: &mut Analyst,
+    course: &Course,
+    week: Week,
+    folder: &Path,
+) -> Result<()> {
+    let Some((training, scored)) = analyst.backtest_inputs(course, week).await? else {
+        return Ok(());
+    };
+    for (name, table) in [("training", training), ("scored", scored)] {
+        let file = folder.join(format!("week-{week}-{name}.csv"));
+        write_privately(&file, &sheet::dataset_csv(&table)?)?;
+    }
+    Ok(())
 }

@@ -109,7 +109,7 @@ enum Command {
     Mail(mail::Args),
     /// Show how the flags would have done in a finished course, and write a model card
     Backtest(backtest::Args),
-    /// Write a simulated university as files, or send it to Kafka
+    /// Write a simulated university as files, or send it to Kafka or a daemon
     Simulate(simulate::Args),
     /// Back up, restore or copy the store
     Store(store::Args),

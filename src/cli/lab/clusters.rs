@@ -7,7 +7,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::input::{Unlabelled, count};
-use super::{MIN_SPLIT_ROWS, SPLITS, figure, print_rules, repeated_split, value_text, weight};
+use super::{
+    MIN_SPLIT_ROWS, SPLITS, figure, print_rules, repeated_split, score_row, value_text, weight,
+};
 use crate::cli::output::{note, print_json, print_line, print_table};
 use crate::cli::{Context, progress};
 use crate::learn::c45::{Options, Rule};
@@ -143,7 +145,7 @@ fn print_outcomes(outcomes: &Outcomes) -> io::Result<()> {
         (Learner::ClusterTree.name(), outcomes.cluster_tree),
         ("majority class", outcomes.majority),
     ];
-    let rows = scores.map(|(name, it)| [name.to_owned(), figure(it.accuracy), figure(it.auc)]);
+    let rows = scores.map(|(name, it)| score_row(name, it));
     print_table(&["learner", "accuracy", "AUC"], rows)?;
     print_line(format_args!("\nThe better of the two: {}", outcomes.better))
 }

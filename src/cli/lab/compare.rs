@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::input::{Input, check_dropped, count};
-use super::{figure, weight};
+use super::{figure, score_row, weight};
 use crate::cli::output::{print_json, print_line, print_table, printable};
 use crate::cli::{Context, progress};
 use crate::learn::comparison::{Entrant, Mode, Trial};
@@ -144,7 +144,7 @@ fn measure(entrant: &Entrant, trials: &Modes<Trial>, progress: &dyn Fn()) -> Mea
 }
 
 fn print_summary(measured: &[Measured], majority: Score, dropped: usize) -> io::Result<()> {
-    let scored = |name: &str, it: Score| vec![name.into(), figure(it.accuracy), figure(it.auc)];
+    let scored = |name: &str, it: Score| Vec::from(score_row(name, it));
     let row = |it: &Measured| {
         let mut row = scored(it.name, it.score);
         row.extend([it.seconds, it.build_seconds].map(figure));

@@ -7,6 +7,7 @@ mod input;
 mod outliers;
 mod paper;
 mod select;
+mod study;
 mod tree;
 
 use std::io;
@@ -18,6 +19,7 @@ use super::Context;
 use super::output::{print_line, printable};
 use crate::learn::c45::Tree;
 use crate::learn::comparison::{Mode, Trial};
+use crate::learn::validation::Score;
 use crate::learn::{Column, ColumnKind, Dataset};
 
 #[derive(Subcommand)]
@@ -69,6 +71,15 @@ fn value_text(column: &Column, value: f64) -> String {
 /// A share, an accuracy or an AUC, as the tables show it.
 fn figure(value: f64) -> String {
     format!("{value:.3}")
+}
+
+/// A p-value, with no more precision than it deserves.
+fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".to_owned() } else { figure(p) }
+}
+
+fn score_row(name: &str, score: Score) -> [String; 3] {
+    [name.to_owned(), figure(score.accuracy), figure(score.auc)]
 }
 
 /// A number of rows, which is whole unless they have weights or it is a mean.

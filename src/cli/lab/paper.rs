@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use serde_json::json;
 
-use super::figure;
 use super::input::{self, count};
-use super::select::{Effort, Study, p_value};
+use super::study::{Effort, Study};
+use super::{figure, p_value};
 use crate::analysis::words::percent;
 use crate::cli::output::{print_json, print_line, print_table};
 use crate::cli::{Context, progress};
-use crate::learn::Dataset;
 use crate::learn::selector::Options;
 use crate::learn::stats::Summary;
+use crate::learn::{Column, Dataset};
 use crate::tables::dataset::{Task, oulad_weeks};
 
 #[derive(clap::Args)]
@@ -128,7 +128,7 @@ fn print_results(title: &str, studies: &[(&str, Study)], note: &str) -> io::Resu
 }
 
 fn print_adoption(studies: &[(&str, Study)]) -> io::Result<()> {
-    let row = |(week, column): (usize, &crate::learn::Column)| {
+    let row = |(week, column): (usize, &Column)| {
         let shares =
             Vec::from_iter(studies.iter().map(|(_, study)| study.selection.adoption[week]));
         let mean = Summary::of(shares.iter().copied()).mean;

@@ -1,14 +1,13 @@
 //! `weekwise simulate`.
 
-mod downloads;
 mod http;
 mod kafka;
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use chrono::{NaiveDate, Utc};
 use serde_json::{Value, json};
 use url::Url;
@@ -67,31 +66,8 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<()> {
             reference::write(kind, &tables, file)
         })?;
     }
-    let format = args.format;
     let spinner = progress::spinner("simulating");
-    let num_events = match (args.kafka.zip(args.topic), args.http) {
-        (Some(_), _) if format == RecordFormat::MoodleExport => {
-            return Err(downloads::not_a_stream());
-        }
-        (None, None) if format == RecordFormat::MoodleExport => {
-            downloads::write(&university, &args.out)?
-        }
-        (Some((brokers, topic)), _) => {
-            let settings = Kafka { brokers: Some(brokers), ..context.config.kafka.clone() };
-            kafka::send(&university, format, &settings, &topic).await?
-        }
-        (None, Some(daemon)) => {
-            let token = context.config.ingest.token.as_ref().ok_or_else(|| {
-                WrongCall("--http needs the daemon's token; set WEEKWISE_INGEST_TOKEN".to_owned())
-            })?;
-            tokio::task::block_in_place(|| http::send(&university, format, &daemon, token))?
-        }
-        (None, None) => {
-            let mut lines = university.lines(format);
-            write_file(&args.out, "events.jsonl", |file| io::copy(&mut lines, file).map(drop))?;
-            lines.num_events()
-        }
-    };
+    let num_events = deliver_events(&university, &args, context).await?;
     drop(spinner);
     let planted =
         tables.courses.iter().map(|it| (it.module.as_str(), university.planted_weeks(&it.module)));
@@ -110,6 +86,38 @@ pub(super) async fn run(args: Args, context: &Context) -> Result<()> {
     context.print(&result, text)
 }
 
+/// Returns their number.
+async fn deliver_events(university: &University, args: &Args, context: &Context) -> Result<u64> {
+    let (format, config) = (args.format, &context.config);
+    if let (Some(brokers), Some(topic)) = (&args.kafka, &args.topic) {
+        let problem =
+            "moodle-export is a file for each course; leave out --kafka, or use moodle-log";
+        ensure!(format != RecordFormat::MoodleExport, WrongCall(problem.to_owned()));
+        let settings = Kafka { brokers: Some(brokers.clone()), ..config.kafka.clone() };
+        return kafka::send(university, format, &settings, topic).await;
+    }
+    if let Some(daemon) = &args.http {
+        let token = config.ingest.token.as_ref().ok_or_else(|| {
+            WrongCall("--http needs the daemon's token; set WEEKWISE_INGEST_TOKEN".to_owned())
+        })?;
+        return tokio::task::block_in_place(|| http::send(university, format, daemon, token));
+    }
+    write_events(university, format, &args.out)
+}
+
+/// Returns their number.
+fn write_events(university: &University, format: RecordFormat, folder: &Path) -> Result<u64> {
+    if format == RecordFormat::MoodleExport {
+        let written = university.downloads().map(|(name, text, num_events)| {
+            write_file(folder, &name, |file| file.write_all(&text)).map(|()| num_events)
+        });
+        return written.sum();
+    }
+    let mut lines = university.lines(format);
+    write_file(folder, "events.jsonl", |file| io::copy(&mut lines, file).map(drop))?;
+    Ok(lines.num_events())
+}
+
 fn daemon_address(text: &str) -> Result<Url, &'static str> {
     let is_bare = |url: &Url| matches!(url.scheme(), "http" | "https") && url.query().is_none();
     Url::parse(text).ok().filter(is_bare).ok_or("give an address such as http://localhost:8080")
@@ -125,7 +133,7 @@ fn write_file(
         std::fs::create_dir_all(folder)?;
         let mut file = BufWriter::new(File::create(&path)?);
         write(&mut file)?;
-        io::Write::flush(&mut file)
+        file.flush()
     };
     writing().with_context(|| format!("cannot write {}", path.display()))
 }
