@@ -30,12 +30,11 @@ impl Analyst {
             skipped: Vec::new(),
         };
         for &week in weeks {
-            let ((then, history), finished) =
-                (self.known_at(course, week).await?, finished.clone());
-            match self
-                .work(move |bench| backtest::of_week(&then, week, &finished, &history, bench))
-                .await?
-            {
+            let (then, history) = self.known_at(course, week).await?;
+            let finished = finished.clone();
+            let measuring =
+                self.work(move |bench| backtest::of_week(&then, week, &finished, &history, bench));
+            match measuring.await? {
                 Ok(result) => card.weeks.push(result),
                 Err(reason) => card.skipped.push((week, reason)),
             }
@@ -51,19 +50,18 @@ impl Analyst {
         course: &Course,
         week: Week,
     ) -> Result<Option<(Dataset, Dataset)>> {
-        let (finished, (then, history)) =
-            (self.finished_course(course).await?, self.known_at(course, week).await?);
+        let finished = self.finished_course(course).await?;
+        let (then, history) = self.known_at(course, week).await?;
         self.work(move |bench| {
             let (training, mut scored) = risk::model_inputs(&then, week, &history, bench)?;
-            let outcomes =
-                then.enrolled_at(week).map(|it| finished.was_at_risk(finished.student(&it.id)?));
-            let known: Vec<(usize, bool)> =
-                outcomes.enumerate().filter_map(|(row, it)| Some((row, it?))).collect();
-            known.iter().for_each(|&(row, at_risk)| scored.labels[row] = usize::from(at_risk));
-            Some((
-                training,
-                scored.with_rows(&known.iter().map(|(row, _)| *row).collect::<Vec<_>>()),
-            ))
+            let mut with_outcome = Vec::new();
+            for (row, student) in then.enrolled_at(week).enumerate() {
+                let outcome = finished.student(&student.id).and_then(|it| finished.was_at_risk(it));
+                let Some(at_risk) = outcome else { continue };
+                scored.labels[row] = usize::from(at_risk);
+                with_outcome.push(row);
+            }
+            Some((training, scored.with_rows(&with_outcome)))
         })
         .await
     }

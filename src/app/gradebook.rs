@@ -8,8 +8,8 @@ use chrono::NaiveDate;
 use super::App;
 use crate::analysis::words::count;
 use crate::domain::{
-    Assessment, AssessmentId, Calendar, Course, CourseId, CourseRecords, FinalResult, MarkRow,
-    Outcome, OutcomeRow, ReferenceTables, Role, RosterRow, StudentId, local_day,
+    Assessment, AssessmentId, Course, CourseId, CourseRecords, FinalResult, MarkRow, Outcome,
+    OutcomeRow, ReferenceTables, Role, StudentId, local_day,
 };
 use crate::features::MARKING_DAYS;
 use crate::tables::TableError;
@@ -92,34 +92,6 @@ impl App {
             }
         }
         Ok(prepared)
-    }
-
-    /// What places a table's dates that have no year.
-    pub async fn calendars(&self) -> Result<BTreeMap<CourseId, Calendar>> {
-        Ok(self.store.courses().await?.into_iter().map(|it| (it.id, it.calendar)).collect())
-    }
-
-    /// A note for each course whose roster lacks some of the outcomes' students.
-    pub(super) async fn note_strangers(&self, records: &CourseRecords) -> Result<Vec<String>> {
-        let mut by_course: BTreeMap<&CourseId, Vec<&StudentId>> = BTreeMap::new();
-        for row in &records.outcomes {
-            by_course.entry(&row.course).or_default().push(&row.student);
-        }
-        let mut notes = Vec::new();
-        for (course, mut students) in by_course {
-            let stored = self.store.records(course.clone()).await?.roster;
-            let roster = stored.iter().chain(&records.roster).filter(|row| row.course == *course);
-            let known: HashSet<&StudentId> = roster.flat_map(RosterRow::ids).collect();
-            students.retain(|id| !known.contains(id));
-            if let Some(first) = students.first().filter(|_| !known.is_empty()) {
-                notes.push(format!(
-                    "the roster of {course} lacks {} with an outcome, such as {:?}",
-                    count(students.len(), "student"),
-                    first.as_str()
-                ));
-            }
-        }
-        Ok(notes)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads and saves reference tables, whether they come from a file or over HTTP.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use chrono::NaiveDate;
@@ -11,7 +11,9 @@ use utoipa::ToSchema;
 use super::privacy::notes_on_import;
 use super::{App, Prepared, Preview, Totals};
 use crate::analysis::words::{count, list};
-use crate::domain::{CourseId, CourseRecords, ReferenceTables, staff_address};
+use crate::domain::{
+    CourseId, CourseRecords, ReferenceTables, RosterRow, StudentId, staff_address,
+};
 use crate::store::{Changes, Replacement};
 use crate::tables::reference::{self, Contents, Options, TableKind};
 
@@ -57,7 +59,8 @@ impl App {
     pub async fn read_table(&self, file: TableFile) -> Result<Prepared> {
         let TableFile { kind, name, bytes, mut options, totals } = file;
         if options.hints.year.is_some() {
-            options.calendars = self.calendars().await?;
+            let courses = self.store.courses().await?.into_iter();
+            options.calendars = courses.map(|it| (it.id, it.calendar)).collect();
         }
         let course = options.course.clone();
         match spawn_blocking(move || reference::read_any(kind, &name, &bytes, &options)).await?? {
@@ -120,6 +123,29 @@ impl App {
         }
         let rows = rows - changes.unsaved_rows - changes.erased.left_out - changes.expired_rows;
         Ok(Saved { rows, dry_run: intent.dry_run, changes, notes, unmatched, preview })
+    }
+
+    /// A note for each course whose roster lacks some of the outcomes' students.
+    async fn note_strangers(&self, records: &CourseRecords) -> Result<Vec<String>> {
+        let mut by_course: BTreeMap<&CourseId, Vec<&StudentId>> = BTreeMap::new();
+        for row in &records.outcomes {
+            by_course.entry(&row.course).or_default().push(&row.student);
+        }
+        let mut notes = Vec::new();
+        for (course, mut students) in by_course {
+            let stored = self.store.records(course.clone()).await?.roster;
+            let roster = stored.iter().chain(&records.roster).filter(|row| row.course == *course);
+            let known: HashSet<&StudentId> = roster.flat_map(RosterRow::ids).collect();
+            students.retain(|id| !known.contains(id));
+            if let Some(first) = students.first().filter(|_| !known.is_empty()) {
+                notes.push(format!(
+                    "the roster of {course} lacks {} with an outcome, such as {:?}",
+                    count(students.len(), "student"),
+                    first.as_str()
+                ));
+            }
+        }
+        Ok(notes)
     }
 }
 

@@ -55,7 +55,7 @@ impl<'a> Caseload<'a> {
         groups.into_values().map(|group| group.cut_to(capacity)).collect()
     }
 
-    pub fn num_to_contact(&self) -> usize {
+    pub(super) fn num_to_contact(&self) -> usize {
         self.new.len() + self.continuing.len()
     }
 

@@ -28,7 +28,7 @@ impl FollowUp {
         *self == Self::default()
     }
 
-    pub fn is_contacted_in(&self, week: Week) -> bool {
+    pub(super) fn is_contacted_in(&self, week: Week) -> bool {
         self.last_contact.as_ref().is_some_and(|contact| contact.week == week)
     }
 }

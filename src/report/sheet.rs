@@ -39,7 +39,7 @@ enum Cell {
     Number(f64),
 }
 
-pub fn flags_csv(report: &CourseReport) -> csv::Result<Vec<u8>> {
+pub(super) fn flags_csv(report: &CourseReport) -> csv::Result<Vec<u8>> {
     // Without the mark, a spreadsheet guesses the encoding and garbles names.
     let mut csv = csv::Writer::from_writer(Vec::from("\u{feff}"));
     csv.write_record(FLAG_COLUMNS)?;
@@ -52,7 +52,7 @@ pub fn flags_csv(report: &CourseReport) -> csv::Result<Vec<u8>> {
     Ok(csv.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
-pub fn flags_xlsx(report: &CourseReport) -> Result<Vec<u8>, XlsxError> {
+pub(super) fn flags_xlsx(report: &CourseReport) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet().set_name("Flags")?;
     sheet.write_row_with_format(0, 0, FLAG_COLUMNS, &Format::new().set_bold())?;

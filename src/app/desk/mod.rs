@@ -47,7 +47,7 @@ impl App {
         Ok(standings.collect())
     }
 
-    pub async fn sight(&self, viewer: &Viewer, course: &str) -> Result<(Course, Sight)> {
+    async fn sight(&self, viewer: &Viewer, course: &str) -> Result<(Course, Sight)> {
         let (course, tutored) =
             tokio::try_join!(self.store.course(course.trim().into()), self.tutored_by(viewer))?;
         let seen = course.and_then(|course| in_sight(course, viewer, &tutored));

@@ -23,10 +23,8 @@ pub(super) async fn check(
     today: NaiveDate,
     findings: &mut Findings,
 ) -> Result<()> {
-    let [mut no_roster, mut mismatched, mut strangers, mut no_outcomes, mut stray_outcomes]: [Vec<
-        _,
-    >;
-        5] = Default::default();
+    let (mut no_roster, mut mismatched, mut strangers) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut no_outcomes, mut stray_outcomes) = (Vec::new(), Vec::new());
     let mut num_learned = 0;
     for course in courses {
         let mut data = app.store.course_data((*course).clone(), today).await?;
@@ -57,40 +55,23 @@ pub(super) async fn check(
             }
         }
     }
-    let alias_fix = "put the LMS's id for each student in the roster's `aliases`, and check `site`";
-    for (level, check, heading, cases, fix) in [
-        (
-            Level::Problem,
-            "roster_ids",
-            "the roster's students would look absent",
-            mismatched,
-            alias_fix,
-        ),
-        (Level::Warning, "roster_ids", "many active ids are on no roster", strangers, alias_fix),
-        (
-            Level::Warning,
-            "no_roster",
-            "with no roster, students who never log in are missed",
-            no_roster,
-            "run `weekwise import roster`",
-        ),
-        (
-            Level::Warning,
-            "no_outcomes",
-            "finished courses have no outcomes",
-            no_outcomes,
-            "run `weekwise import outcomes`",
-        ),
-        (
-            Level::Warning,
-            "outcome_ids",
-            "outcomes name students who are not in the course",
-            stray_outcomes,
-            "use the roster's ids in the outcomes table",
-        ),
-    ] {
-        findings.add_cases(level, check, heading, cases, fix);
-    }
+    let fix = "put the LMS's id for each student in the roster's `aliases`, and check `site`";
+    let heading = "the roster's students would look absent";
+    findings.add_cases(Level::Problem, "roster_ids", heading, mismatched, fix);
+    let heading = "many active ids are on no roster";
+    findings.add_cases(Level::Warning, "roster_ids", heading, strangers, fix);
+
+    let heading = "with no roster, students who never log in are missed";
+    let fix = "run `weekwise import roster`";
+    findings.add_cases(Level::Warning, "no_roster", heading, no_roster, fix);
+
+    let (heading, fix) = ("finished courses have no outcomes", "run `weekwise import outcomes`");
+    findings.add_cases(Level::Warning, "no_outcomes", heading, no_outcomes, fix);
+
+    let heading = "outcomes name students who are not in the course";
+    let fix = "use the roster's ids in the outcomes table";
+    findings.add_cases(Level::Warning, "outcome_ids", heading, stray_outcomes, fix);
+
     if num_learned > 0 {
         findings.ok("history", format!("{} to learn from", count(num_learned, "finished course")));
     } else {

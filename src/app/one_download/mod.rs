@@ -39,7 +39,7 @@ pub struct Corrections {
     pub students: Vec<String>,
 }
 
-/// Nothing may be left behind, and nothing is worked out twice.
+/// Keeps nothing: no trace may be left behind, and one report never repeats its work.
 struct NoMemo;
 
 /// `name` is for errors.

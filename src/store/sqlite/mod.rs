@@ -215,5 +215,5 @@ fn switch_to_wal(connection: &Connection) -> Result<()> {
             result => return Ok(result?),
         }
     }
-    None.context("another process keeps it locked")
+    bail!("another process keeps it locked")
 }
