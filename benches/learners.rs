@@ -1,12 +1,13 @@
-//! The learners beside Weka's.
+//! The learners beside Weka's, scikit-learn's and LightGBM's.
 //!
-//! `cargo bench --bench learners` compares training times, and times the outlier search. With
-//! `-- accuracy` it compares accuracies, which takes Weka about ten minutes. With `-- outliers` it
-//! measures whether dropping outliers helps a tree.
+//! `cargo bench --bench learners` compares training times, and fails if ours are less accurate than
+//! the Python peers. With `-- accuracy` it compares accuracies with Weka's, which takes about ten
+//! minutes. With `-- outliers` it measures whether dropping outliers helps a tree.
 
 // The benchmark uses only part of the tests' helpers.
 #![allow(dead_code, unused_imports)]
 
+mod common;
 #[path = "../tests/services/learners_peers.rs"]
 mod learners_peers;
 #[path = "../tests/services/selector_tables.rs"]
@@ -16,19 +17,37 @@ mod support;
 #[path = "../tests/services/weka/mod.rs"]
 mod weka;
 
+use std::collections::BTreeMap;
 use std::hint::black_box;
 
 use cpu_time::ThreadTime;
-use weekwise::learn::comparison::{Entrant, Trial};
+use serde::Deserialize;
+use serde_json::json;
+use weekwise::learn::comparison::{Entrant, Mode, Trial};
 use weekwise::learn::learners::{Learner, Tuning};
-use weekwise::learn::validation::Score;
-use weekwise::learn::{outliers, random, simulated};
+use weekwise::learn::validation::{Fold, Score};
+use weekwise::learn::{ColumnKind, Dataset, outliers, random, simulated};
 
+use crate::common::python_peer;
 use crate::learners_peers::{MARGIN, PEERS, accuracies, trial};
 use crate::weka::Weka;
 
+// The binary's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const TIMED: [&str; 5] = ["AAA-2013J", "BBB-2013B", "student-mat", "lymphography", "dropout"];
-const WITHOUT_PEER: [Learner; 2] = [Learner::ClusterTree, Learner::Boosting];
+const NOT_IN_WEKA: [Learner; 2] = [Learner::ClusterTree, Learner::Boosting];
+
+/// One peer's time for some work: a learner's name, `folds` or `outliers`.
+#[derive(Deserialize)]
+struct Timing {
+    work: String,
+    name: String,
+    seconds: f64,
+    /// The class that it gave each test row of [`scoring`]'s folds.
+    classes: Option<Vec<Vec<usize>>>,
+}
 
 fn main() {
     // All the work then stays on this thread, where its CPU time is counted.
@@ -42,32 +61,115 @@ fn main() {
 
 fn speed() {
     let mut weka = Weka::start(&support::jars("weka/pom.xml"));
-    println!(
-        "CPU milliseconds to train on a whole table, on one thread; the best of repeated runs"
-    );
+    println!("CPU milliseconds on one thread, the best of repeated runs; accuracy in brackets");
+    let mut leads: BTreeMap<(Learner, String), f64> = BTreeMap::new();
     let tables = selector_tables::all().into_iter().filter(|it| TIMED.contains(&it.0.as_str()));
     for (index, (name, data)) in tables.enumerate() {
         weka.load(&data);
-        let title = format!("{name}, {}×{}", data.num_rows(), data.columns.len());
-        println!("\n{title:<28}{:>10}{:>10}{:>8}", "ours", "Weka", "ratio");
-        let ours =
-            |learner: Learner| best(0.3, || timed(|| learner.fit(&data, &Tuning::default())));
-        for (learner, peer) in PEERS {
-            // The first table's runs are longer, to warm up Java's compiler.
-            let theirs =
-                best(if index == 0 { 4.0 } else { 1.0 }, || weka.ask(&format!("train {peer}")));
-            let (ours, label) = (ours(learner), label(learner, peer));
-            println!("{label:<28}{:>10.2}{:>10.2}{:>8.1}", 1e3 * ours, 1e3 * theirs, theirs / ours);
+        // The first table's runs are longer, to warm up Java's compiler.
+        let mut peers = weka_timings(&mut weka, &data, if index == 0 { 3.0 } else { 0.7 });
+        peers.extend(python_timings("learners", &data));
+        print_heading(&format!("{name}, {}×{}", data.num_rows(), data.columns.len()));
+        for learner in Learner::ALL {
+            let seconds = best(0.3, || timed(|| learner.fit(&data, &Tuning::default())));
+            let accuracy = scoring(&data).test(&Entrant::new(learner, 1)).accuracy;
+            print_row(
+                &format!("{learner} ({accuracy:.3})"),
+                seconds,
+                learner.name(),
+                &peers,
+                &data,
+            );
+            for peer in peers.iter().filter(|peer| peer.work == learner.name()) {
+                if let Some(theirs) = peer.accuracy(&data) {
+                    let lead = leads.entry((learner, peer.name.clone())).or_default();
+                    *lead += (accuracy - theirs) / TIMED.len() as f64;
+                }
+            }
         }
-        for learner in WITHOUT_PEER {
-            println!("{learner:<28}{:>10.2}", 1e3 * ours(learner));
-        }
+        let mut seeds = 0..;
+        let seconds = best(0.3, || {
+            // New folds each time, or the processor learns the jumps of a small table by heart.
+            let folds = trial(&data).folds(seeds.next().unwrap());
+            timed(|| Entrant::new(Learner::C45, 1).predict(&data, &folds))
+        });
+        print_row("10 folds of c45", seconds, "folds", &peers, &data);
     }
+
     let data = simulated::weekly_counts(100_000, 50, &mut random(1, 0));
-    println!("\nOutliers among 100,000 simulated rows of 50 columns");
+    let peers = python_timings("outliers", &data);
+    print_heading("simulated, 100000×50");
     for count in [10, 1_000, 10_000] {
-        println!("k = {count}: {:.2} s", timed(|| outliers::find(&data, count)));
+        let seconds = best(0.5, || timed(|| outliers::find(&data, count)));
+        print_row(&format!("{count} outliers"), seconds, "outliers", &peers, &data);
     }
+
+    println!("\nOur accuracy less the peer's, in points, as a mean over the tables");
+    for ((learner, peer), lead) in &leads {
+        println!("{learner:<13}{peer:<22}{:>+6.1}", 100.0 * lead);
+    }
+    assert!(leads.values().all(|&lead| lead > -MARGIN), "a learner is over 2 points behind");
+}
+
+fn weka_timings(weka: &mut Weka, data: &Dataset, seconds: f64) -> Vec<Timing> {
+    let mut time = |work: &str, request: String| Timing {
+        work: work.to_owned(),
+        name: format!("Weka{}", variant(&request)),
+        seconds: best(seconds, || weka.ask(&request)),
+        classes: None,
+    };
+    let trained = PEERS.map(|(learner, peer)| time(learner.name(), format!("train {peer}")));
+    let columns = Vec::from_iter((0..data.columns.len()).map(|column| column.to_string()));
+    trained.into_iter().chain([time("folds", format!("time {}", columns.join(" ")))]).collect()
+}
+
+fn python_timings(job: &str, data: &Dataset) -> Vec<Timing> {
+    let lists = |folds: Vec<Fold>| Vec::from_iter(folds.into_iter().map(|f| [f.training, f.test]));
+    let is_nominal = |&column: &usize| data.columns[column].kind != ColumnKind::Numeric;
+    let scoring = scoring(data);
+    let table = json!({
+        "values": Vec::from_iter(data.columns.iter().map(|column| &column.values)),
+        "nominal": Vec::from_iter((0..data.columns.len()).filter(is_nominal)),
+        "labels": data.labels,
+        "classes": data.classes.len(),
+        "timed_folds": lists(trial(data).folds(0)),
+        "scored_folds": lists((0..scoring.repeats).flat_map(|it| scoring.folds(it)).collect()),
+    });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, table.to_string()).unwrap();
+    let answer = support::succeed(python_peer("learners_peer.py").arg(job).arg(file.path()));
+    serde_json::from_str(&answer).unwrap()
+}
+
+/// Four folds, since ten would take the peers minutes.
+fn scoring(data: &Dataset) -> Trial<'_> {
+    Trial { mode: Mode::CrossValidation { folds: 4 }, ..trial(data) }
+}
+
+impl Timing {
+    fn accuracy(&self, data: &Dataset) -> Option<f64> {
+        let certain = |&class: &usize| {
+            Vec::from_iter((0..data.classes.len()).map(|other| f64::from(other == class)))
+        };
+        let mut folds = self.classes.as_ref()?.iter().map(|it| it.iter().map(certain).collect());
+        Some(scoring(data).score(|wanted| folds.by_ref().take(wanted.len()).collect()).accuracy)
+    }
+}
+
+fn print_heading(table: &str) {
+    println!("\n{table:<24}{:>9}{:>7}  peers; the ratio is to the fastest", "ours", "ratio");
+}
+
+fn print_row(label: &str, seconds: f64, work: &str, peers: &[Timing], data: &Dataset) {
+    let peers = peers.iter().filter(|peer| peer.work == work);
+    let fastest = peers.clone().map(|peer| peer.seconds).reduce(f64::min);
+    let ratio = fastest.map_or(String::new(), |fastest| format!("{:.1}", fastest / seconds));
+    let describe = |peer: &Timing| {
+        let accuracy = peer.accuracy(data).map_or(String::new(), |it| format!(" ({it:.3})"));
+        format!("{} {:.2}{accuracy}", peer.name, 1e3 * peer.seconds)
+    };
+    let peers = Vec::from_iter(peers.map(describe)).join(", ");
+    println!("{label:<24}{:>9.2}{ratio:>7}  {peers}", 1e3 * seconds);
 }
 
 fn accuracy() {
@@ -80,9 +182,10 @@ fn accuracy() {
         for (learner, peer) in PEERS {
             let (ours, theirs) = accuracies(&mut weka, &data, (learner, peer));
             let verdict = if ours < theirs - MARGIN { "  over 2 points behind" } else { "" };
-            println!("{:<28}{ours:>8.3}{theirs:>8.3}{verdict}", label(learner, peer));
+            let label = format!("{learner}{}", variant(peer));
+            println!("{label:<28}{ours:>8.3}{theirs:>8.3}{verdict}");
         }
-        for learner in WITHOUT_PEER {
+        for learner in NOT_IN_WEKA {
             println!("{learner:<28}{:>8.3}", trial(&data).test(&Entrant::new(learner, 1)).accuracy);
         }
     }
@@ -103,8 +206,9 @@ fn dropping_outliers() {
     }
 }
 
-fn label(learner: Learner, peer: &str) -> String {
-    format!("{learner}{}", if peer.contains("-P 3") { ", Weka's -P 3" } else { "" })
+/// What tells Weka's two Bayes networks apart.
+fn variant(peer: &str) -> &'static str {
+    if peer.contains("-P 3") { " -P 3" } else { "" }
 }
 
 /// The least of as many measurements as fit in `seconds`, and of at least one.

@@ -26,6 +26,10 @@ use weekwise::learn::{Dataset, mmga, random, simulated};
 
 use crate::weka::Weka;
 
+// The binary's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// J48 is timed on a random sample of the searches' subsets.
 const SAMPLED_SUBSETS: usize = 60;
 
