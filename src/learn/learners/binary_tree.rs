@@ -15,8 +15,13 @@ pub struct BinaryTree {
 
 /// What a tree is fitted to. It describes any set of rows by a few sums.
 pub trait Objective {
+    /// An array where their number is known, so that they stay in registers.
+    type Sums: AsRef<[f64]> + AsMut<[f64]>;
+
+    fn zero(&self) -> Self::Sums;
     fn num_sums(&self) -> usize;
-    fn add(&self, row: usize, sums: &mut [f64]);
+    /// Reads a row once, to add it to any number of sums.
+    fn adder(&self, row: usize) -> impl Fn(&mut [f64]);
     fn weight(&self, sums: &[f64]) -> f64;
     /// A split is worth what its two sides' merits add to their parent's.
     fn merit(&self, sums: &[f64]) -> f64;
@@ -67,13 +72,17 @@ struct Grower<'a, O, R> {
     random: &'a mut R,
     tree: BinaryTree,
     order: Vec<usize>,
-    /// All zero between uses, as is `occupied`, which has a bit for each bin.
-    histogram: Vec<f64>,
+    /// One for each column of a batch. All zero between uses, as is `occupied`.
+    histograms: [Vec<f64>; BATCH],
+    /// A bit for each bin.
     occupied: Vec<u64>,
-    bins: Vec<usize>,
-    scratch: Vec<f64>,
+    /// Room for a list of bins.
+    bins: Vec<u16>,
 }
 
+/// The columns that one pass over the rows counts. With only one, each addition would keep waiting
+/// for the last one to the same bin.
+const BATCH: usize = 4;
 const TOLERANCE: f64 = 1e-9;
 
 impl BinaryTree {
@@ -92,10 +101,9 @@ impl BinaryTree {
             random,
             tree: Self::default(),
             order: (0..columns.len()).collect(),
-            histogram: vec![0.0; bins * objective.num_sums()],
+            histograms: std::array::from_fn(|_| vec![0.0; bins * objective.num_sums()]),
             occupied: vec![0; bins.div_ceil(64)],
-            bins: Vec::new(),
-            scratch: vec![0.0; 3 * objective.num_sums()],
+            bins: vec![0; bins],
         };
         let root = grower.grow(rows, 0);
         Self { root, ..grower.tree }
@@ -116,11 +124,11 @@ impl BinaryTree {
 
 impl<O: Objective, R: Rng> Grower<'_, O, R> {
     fn grow(&mut self, rows: &mut [u32], depth: usize) -> Link {
-        let mut sums = vec![0.0; self.objective.num_sums()];
-        rows.iter().for_each(|&row| self.objective.add(row as usize, &mut sums));
-        let Some(split) = self.choose(rows, &sums, depth) else {
+        let mut sums = self.objective.zero();
+        rows.iter().for_each(|&row| self.objective.adder(row as usize)(sums.as_mut()));
+        let Some(split) = self.choose(rows, sums.as_ref(), depth) else {
             let link = !(self.tree.values.len() as Link);
-            self.objective.leaf(&sums, &mut self.tree.values);
+            self.objective.leaf(sums.as_ref(), &mut self.tree.values);
             return link;
         };
         let column = &self.columns[split.column];
@@ -155,66 +163,103 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
             return None;
         }
         let (mut best, unsplit) = (None, self.objective.merit(sums));
-        for tried in 0..self.order.len() {
-            if tried >= self.limits.columns_tried && best.is_some() {
-                break;
+        let (mut tried, columns) = (0, self.order.len());
+        let wanted = self.limits.columns_tried.min(columns);
+        while tried < wanted || (tried < columns && best.is_none()) {
+            let batch = tried..wanted.clamp(tried + 1, tried + BATCH);
+            for place in batch.clone() {
+                self.order.swap(place, self.random.random_range(place..columns));
             }
-            let drawn = self.random.random_range(tried..self.order.len());
-            self.order.swap(tried, drawn);
-            let column = self.order[tried];
-            self.fill(column, rows);
-            let to_beat = best.map_or(unsplit, |best: Split| best.merit);
-            best = self.scan(column, sums, to_beat).or(best);
+            match self.order[batch.clone()] {
+                [a] => self.fill([a], rows),
+                [a, b] => self.fill([a, b], rows),
+                [a, b, c] => self.fill([a, b, c], rows),
+                [a, b, c, d] => self.fill([a, b, c, d], rows),
+                _ => unreachable!("a batch has one to four columns"),
+            }
+            tried = batch.end;
+            for (histogram, place) in batch.enumerate() {
+                let to_beat = best.map_or(unsplit, |best: Split| best.merit);
+                best = self.scan(self.order[place], histogram, rows, sums, to_beat).or(best);
+            }
         }
         best
     }
 
-    /// Makes a column's histogram, and lists the bins that have rows.
-    fn fill(&mut self, column: usize, rows: &[u32]) {
-        let (column, objective) = (&self.columns[column], self.objective);
-        let (histogram, width) = (&mut self.histogram[..], objective.num_sums());
-        let mut add = |row: u32| {
-            let bin = usize::from(column.bins[row as usize]);
-            objective.add(row as usize, &mut histogram[bin * width..][..width]);
-            bin
-        };
-        self.bins.clear();
-        if rows.len() > column.missing {
-            rows.iter().for_each(|&row| _ = add(row));
-            let has_rows = |bin: &usize| objective.weight(&histogram[bin * width..][..width]) > 0.0;
-            return self.bins.extend((0..=column.missing).filter(has_rows));
-        }
+    /// Makes the first histograms those of some columns.
+    fn fill<const N: usize>(&mut self, columns: [usize; N], rows: &[u32]) {
+        let (objective, width) = (self.objective, self.objective.num_sums());
+        let columns = columns.map(|column| &self.columns[column].bins[..]);
+        let mut histograms = self.histograms.each_mut().map(|histogram| &mut histogram[..]);
         for &row in rows {
-            let bin = add(row);
-            self.occupied[bin / 64] |= 1 << (bin % 64);
-        }
-        for (index, word) in self.occupied[..=column.missing / 64].iter_mut().enumerate() {
-            while *word != 0 {
-                self.bins.push(index * 64 + word.trailing_zeros() as usize);
-                *word &= *word - 1;
+            let add_to = objective.adder(row as usize);
+            for (bins, histogram) in columns.iter().zip(&mut histograms) {
+                let first = usize::from(bins[row as usize]) * width;
+                add_to(&mut histogram[first..first + width]);
             }
         }
     }
 
-    /// The histogram's best split, if it beats `to_beat`. This empties the histogram.
-    fn scan(&mut self, index: usize, sums: &[f64], mut to_beat: f64) -> Option<Split> {
+    /// Lists in order the bins that have rows, and returns how many they are.
+    fn list_bins(&mut self, column: &Binned, histogram: usize, rows: &[u32]) -> usize {
+        let (bins, width, mut count) = (&mut self.bins[..], self.objective.num_sums(), 0);
+        if rows.len() > column.missing {
+            let used = self.histograms[histogram].chunks_exact(width).take(column.missing + 1);
+            for (bin, sums) in used.enumerate() {
+                bins[count] = bin as u16;
+                count += usize::from(self.objective.weight(sums) > 0.0);
+            }
+            return count;
+        }
+        for &row in rows {
+            let bin = usize::from(column.bins[row as usize]);
+            self.occupied[bin / 64] |= 1 << (bin % 64);
+        }
+        for (index, word) in self.occupied[..=column.missing / 64].iter_mut().enumerate() {
+            let mut word = std::mem::take(word);
+            while word != 0 {
+                bins[count] = (index * 64) as u16 + word.trailing_zeros() as u16;
+                count += 1;
+                word &= word - 1;
+            }
+        }
+        count
+    }
+
+    /// A column's best split, if it beats `to_beat`. This empties its histogram.
+    fn scan(
+        &mut self,
+        index: usize,
+        histogram: usize,
+        rows: &[u32],
+        sums: &[f64],
+        mut to_beat: f64,
+    ) -> Option<Split> {
         let (column, objective) = (&self.columns[index], self.objective);
-        let width = objective.num_sums();
-        let (known, missing) = self.histogram.split_at_mut(column.missing * width);
+        let (count, width) = (self.list_bins(column, histogram, rows), objective.num_sums());
+        let (known, missing) = self.histograms[histogram].split_at_mut(column.missing * width);
         let (missing, sums) = (&mut missing[..width], &sums[..width]);
-        let has_missing = self.bins.pop_if(|bin| *bin == column.missing).is_some();
-        let (running, sides) = self.scratch.split_at_mut(width);
-        let (passing, failing) = sides[..2 * width].split_at_mut(width);
+        let has_missing = self.bins[..count].ends_with(&[column.missing as u16]);
+        let bins = &self.bins[..count - usize::from(has_missing)];
+        let mut scratch = [(); 3].map(|()| objective.zero());
+        let [running, passing, failing] = scratch.each_mut().map(AsMut::as_mut);
         let least = (self.limits.min_leaf - TOLERANCE).max(TOLERANCE);
         let mut best = None;
-        for (place, &bin) in self.bins.iter().enumerate() {
-            let adds_up = f64::from(place > 0 && column.ranges.is_some());
-            for (running, sum) in running.iter_mut().zip(&mut known[bin * width..][..width]) {
-                *running = *running * adds_up + std::mem::take(sum);
+        for (place, &bin) in bins.iter().enumerate() {
+            let bin = usize::from(bin);
+            if column.ranges.is_none() {
+                running.fill(0.0);
             }
-            for with_missing in 0..=u8::from(has_missing) {
+            for (running, sum) in running.iter_mut().zip(&mut known[bin * width..][..width]) {
+                *running += std::mem::take(sum);
+            }
+            for with_missing in [false, true] {
+                if with_missing && !has_missing {
+                    break;
+                }
                 for at in 0..width {
-                    passing[at] = running[at] + missing[at] * f64::from(with_missing);
+                    passing[at] =
+                        if with_missing { running[at] + missing[at] } else { running[at] };
                     failing[at] = sums[at] - passing[at];
                 }
                 let weights = (objective.weight(passing), objective.weight(failing));
@@ -225,8 +270,8 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
                 if merit > to_beat + TOLERANCE {
                     // With no missing value to learn from, one would follow the crowd.
                     let missing_passes =
-                        if has_missing { with_missing == 1 } else { weights.0 > weights.1 };
-                    let next = self.bins.get(place + 1).copied().unwrap_or(column.missing);
+                        if has_missing { with_missing } else { weights.0 > weights.1 };
+                    let next = bins.get(place + 1).map_or(column.missing, |&next| next.into());
                     best = Some(Split { merit, column: index, bin, next, missing_passes });
                     to_beat = merit;
                 }
@@ -235,4 +280,15 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
         missing.fill(0.0);
         best
     }
+}
+
+/// The rows that pass a test, found with no jump for the processor to mispredict.
+pub fn rows_where(num_rows: usize, mut passes: impl FnMut(usize) -> bool) -> Vec<u32> {
+    let (mut rows, mut count) = (vec![0; num_rows], 0);
+    for row in 0..num_rows {
+        rows[count] = row as u32;
+        count += usize::from(passes(row));
+    }
+    rows.truncate(count);
+    rows
 }

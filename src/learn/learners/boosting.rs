@@ -4,7 +4,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::binary_tree::{BinaryTree, Limits, Objective};
+use super::binary_tree::{BinaryTree, Limits, Objective, rows_where};
 use super::binned::bin_columns;
 use super::{BoostingTuning, softmax, to_log_shares};
 use crate::learn::{Dataset, random};
@@ -36,9 +36,12 @@ pub fn fit(data: &Dataset, tuning: &BoostingTuning, seed: u64) -> Boosting {
     to_log_shares(&mut log_priors, 0.5);
     let mut scores = Vec::from_iter(log_priors.iter().map(|&log| vec![log; data.num_rows()]));
     let mut trees = vec![Vec::new(); classes];
+    let mut chances = vec![0.0; data.num_rows() * classes];
     for round in 0..tuning.rounds {
-        let chances_of = |row: usize| softmax(scores.iter().map(|class| class[row]).collect());
-        let chances = Vec::from_iter((0..data.num_rows()).flat_map(chances_of));
+        for (row, chances) in chances.chunks_exact_mut(classes).enumerate() {
+            chances.iter_mut().zip(&scores).for_each(|(log, scores)| *log = scores[row]);
+            softmax(chances);
+        }
         let each_class = scores.par_iter_mut().zip(&mut trees).enumerate();
         each_class.skip(usize::from(classes == 2)).for_each(|(class, (scores, trees))| {
             let mut random = random(seed, (round * classes + class) as u64);
@@ -49,8 +52,7 @@ pub fn fit(data: &Dataset, tuning: &BoostingTuning, seed: u64) -> Boosting {
             };
             let rows = (0..data.num_rows()).map(derivatives).collect();
             let loss = Loss { rows, rate: tuning.rate };
-            let drawn = (0..data.num_rows() as u32).filter(|_| random.random_bool(ROW_SHARE));
-            let mut rows = Vec::from_iter(drawn);
+            let mut rows = rows_where(data.num_rows(), |_| random.random_bool(ROW_SHARE));
             let tree = BinaryTree::grow(&columns, &mut rows, &loss, limits, &mut random);
             for (row, score) in scores.iter_mut().enumerate() {
                 *score += f64::from(tree.leaf(|column| data.columns[column].values[row])[0]);
@@ -65,19 +67,29 @@ impl Boosting {
     pub fn probabilities(&self, row: &[f64]) -> Vec<f64> {
         let step = |tree: &BinaryTree| f64::from(tree.leaf(|column| row[column])[0]);
         let classes = self.log_priors.iter().zip(&self.trees);
-        softmax(classes.map(|(log, trees)| log + trees.iter().map(step).sum::<f64>()).collect())
+        softmax(Vec::from_iter(
+            classes.map(|(log, trees)| log + trees.iter().map(step).sum::<f64>()),
+        ))
     }
 }
 
 impl Objective for Loss {
+    type Sums = [f64; 3];
+
+    #[inline]
+    fn zero(&self) -> [f64; 3] {
+        [0.0; 3]
+    }
+
     #[inline]
     fn num_sums(&self) -> usize {
         3
     }
 
     #[inline]
-    fn add(&self, row: usize, sums: &mut [f64]) {
-        sums.iter_mut().zip(self.rows[row]).for_each(|(sum, value)| *sum += value);
+    fn adder(&self, row: usize) -> impl Fn(&mut [f64]) {
+        let values = self.rows[row];
+        move |sums| sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value)
     }
 
     #[inline]

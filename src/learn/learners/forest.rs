@@ -4,7 +4,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::binary_tree::{BinaryTree, Limits, Objective};
+use super::binary_tree::{BinaryTree, Limits, Objective, rows_where};
 use super::binned::bin_columns;
 use super::{ForestTuning, shares};
 use crate::learn::{Dataset, random};
@@ -15,18 +15,19 @@ pub struct Forest {
     trees: Vec<BinaryTree>,
 }
 
-/// Gini impurity. The sums are the classes' weights. `CLASSES` is their number, which lets the
-/// compiler unroll the loops over them, or 0 for any number.
-struct Purity<'a, const CLASSES: usize> {
-    data: &'a Dataset,
+/// Gini impurity. The sums are the classes' weights.
+struct Purity<'a, S> {
+    zero: &'a S,
+    labels: &'a [usize],
     weights: Vec<f64>,
 }
 
 pub fn fit(data: &Dataset, tuning: &ForestTuning, seed: u64) -> Forest {
     let trees = match data.classes.len() {
-        2 => grow::<2>(data, tuning, seed),
-        3 => grow::<3>(data, tuning, seed),
-        _ => grow::<0>(data, tuning, seed),
+        2 => grow(data, tuning, seed, [0.0; 2]),
+        3 => grow(data, tuning, seed, [0.0; 3]),
+        4 => grow(data, tuning, seed, [0.0; 4]),
+        classes => grow(data, tuning, seed, vec![0.0; classes]),
     };
     Forest { classes: data.classes.len(), trees }
 }
@@ -43,7 +44,10 @@ impl Forest {
     }
 }
 
-fn grow<const CLASSES: usize>(data: &Dataset, tuning: &ForestTuning, seed: u64) -> Vec<BinaryTree> {
+fn grow<S>(data: &Dataset, tuning: &ForestTuning, seed: u64, zero: S) -> Vec<BinaryTree>
+where
+    S: AsRef<[f64]> + AsMut<[f64]> + Clone + Sync,
+{
     let (columns, num_rows) = (bin_columns(data), data.num_rows());
     let columns_tried = (columns.len() as f64).sqrt().ceil() as usize;
     let limits = Limits { min_leaf: tuning.min_leaf, max_depth: tuning.max_depth, columns_tried };
@@ -54,23 +58,30 @@ fn grow<const CLASSES: usize>(data: &Dataset, tuning: &ForestTuning, seed: u64) 
             let row = random.random_range(0..num_rows);
             weights[row] += data.weights[row];
         }
-        let drawn = (0..num_rows as u32).filter(|&row| weights[row as usize] > 0.0);
-        let mut rows = Vec::from_iter(drawn);
-        let purity = Purity::<CLASSES> { data, weights };
+        let mut rows = rows_where(num_rows, |row| weights[row] > 0.0);
+        let purity = Purity { zero: &zero, labels: &data.labels, weights };
         BinaryTree::grow(&columns, &mut rows, &purity, limits, &mut random)
     };
     (0..tuning.trees).into_par_iter().map(tree).collect()
 }
 
-impl<const CLASSES: usize> Objective for Purity<'_, CLASSES> {
+impl<S: AsRef<[f64]> + AsMut<[f64]> + Clone> Objective for Purity<'_, S> {
+    type Sums = S;
+
     #[inline]
-    fn num_sums(&self) -> usize {
-        if CLASSES == 0 { self.data.classes.len() } else { CLASSES }
+    fn zero(&self) -> S {
+        self.zero.clone()
     }
 
     #[inline]
-    fn add(&self, row: usize, sums: &mut [f64]) {
-        sums[self.data.labels[row]] += self.weights[row];
+    fn num_sums(&self) -> usize {
+        self.zero.as_ref().len()
+    }
+
+    #[inline]
+    fn adder(&self, row: usize) -> impl Fn(&mut [f64]) {
+        let (label, weight) = (self.labels[row], self.weights[row]);
+        move |sums| sums[label] += weight
     }
 
     #[inline]

@@ -201,18 +201,19 @@ impl fmt::Display for Learner {
 }
 
 /// Weights scaled to a sum of 1. If there is no weight, the shares are equal.
-pub(super) fn shares(mut weights: Vec<f64>) -> Vec<f64> {
-    let (total, equal) = (weights.iter().sum::<f64>(), 1.0 / weights.len() as f64);
-    for weight in &mut weights {
+pub(super) fn shares<W: AsMut<[f64]>>(mut weights: W) -> W {
+    let all = weights.as_mut();
+    let (total, equal) = (all.iter().sum::<f64>(), 1.0 / all.len() as f64);
+    for weight in all {
         *weight = if total > 0.0 { *weight / total } else { equal };
     }
     weights
 }
 
-/// Probabilities from their logarithms, which are known up to a constant.
-fn softmax(mut logs: Vec<f64>) -> Vec<f64> {
-    let greatest = logs.iter().copied().fold(f64::MIN, f64::max);
-    logs.iter_mut().for_each(|log| *log = (*log - greatest).exp());
+/// Probabilities in place of their logarithms, which are known up to a constant.
+fn softmax<W: AsMut<[f64]>>(mut logs: W) -> W {
+    let greatest = logs.as_mut().iter().copied().fold(f64::MIN, f64::max);
+    logs.as_mut().iter_mut().for_each(|log| *log = (*log - greatest).exp());
     shares(logs)
 }
 

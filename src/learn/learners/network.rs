@@ -57,7 +57,7 @@ pub fn fit(data: &Dataset, seed: u64) -> Network {
             }
             let row = order[place];
             let activity = Vec::from_iter(hidden.sums(&rows[row]).map(sigmoid));
-            let mut errors = softmax(output.sums(&activity).collect());
+            let mut errors = softmax(output.sums(&activity).collect::<Vec<_>>());
             errors[data.labels[row]] -= 1.0;
             errors.iter_mut().for_each(|error| *error *= data.weights[row] * per_weight);
             output_descent.add(&activity, errors.iter().copied());
@@ -78,7 +78,7 @@ pub fn fit(data: &Dataset, seed: u64) -> Network {
 impl Network {
     pub fn probabilities(&self, row: &[f64]) -> Vec<f64> {
         let activity = Vec::from_iter(self.hidden.sums(&self.inputs.of(row)).map(sigmoid));
-        softmax(self.output.sums(&activity).collect())
+        softmax(self.output.sums(&activity).collect::<Vec<_>>())
     }
 }
 
