@@ -3,6 +3,8 @@
 //! With k fixed, that is the same as leaving the greatest sum of n·log n over the counts of all
 //! the values. A swap of two rows changes two counts in each column.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Span;
@@ -32,12 +34,17 @@ const TOLERANCE: f64 = 1e-9;
 pub fn find(data: &Dataset, count: usize) -> Vec<Outlier> {
     let mut table = Table::new(data);
     let whole = table.counts.clone();
-    let mut rows = Vec::from_iter(0..data.num_rows());
-    let (count, everyone) = (count.min(rows.len()), table.scored(&rows, 1));
-    rows = everyone.iter().map(|&(_, row)| row).collect();
-    let (outside, inside) = rows.split_at_mut(count);
-    outside.iter().for_each(|&row| table.shift(row, -1));
-    while table.swap_round(outside, inside) {}
+    let mut everyone = table.scored(0..data.num_rows(), 1);
+    if count < everyone.len() {
+        everyone.select_nth_unstable_by(count, |a, b| table.order(a, b));
+        everyone.truncate(count);
+    }
+    let mut is_outlier = vec![false; data.num_rows()];
+    for (_, row) in everyone {
+        is_outlier[row] = true;
+        table.shift(row, -1);
+    }
+    while table.swap_round(&mut is_outlier) {}
 
     table.counts = whole;
     let commonest = Vec::from_iter(
@@ -51,7 +58,8 @@ pub fn find(data: &Dataset, count: usize) -> Vec<Outlier> {
         rarest.truncate(RAREST_COLUMNS);
         Outlier { row, rarest }
     };
-    table.scored(outside, 1).into_iter().map(describe).collect()
+    let outliers = (0..data.num_rows()).filter(|&row| is_outlier[row]);
+    table.sorted(table.scored(outliers, 1)).into_iter().map(describe).collect()
 }
 
 /// The table less its `count` outliers.
@@ -60,6 +68,9 @@ pub fn without(data: &Dataset, count: usize) -> Dataset {
     find(data, count).iter().for_each(|outlier| kept[outlier.row] = false);
     data.with_rows(&Vec::from_iter((0..kept.len()).filter(|&row| kept[row])))
 }
+
+/// What a row adds to the sum, and the row.
+type Scored = (f64, usize);
 
 struct Table<'a> {
     data: &'a Dataset,
@@ -111,48 +122,55 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// What each row adds to the sum, the least first. `counted` is 1 if the rows are in the counts.
-    /// Ties go by content, so the order of the table doesn't matter.
-    fn scored(&self, rows: &[usize], counted: usize) -> Vec<(f64, usize)> {
-        let rise = |&cell: &u32| self.rises[self.counts[cell as usize] - counted];
-        let mut scored: Vec<(f64, usize)> =
-            rows.iter().map(|&row| (self.cells(row).iter().map(rise).sum(), row)).collect();
-        scored.sort_unstable_by(|&(score_a, a), &(score_b, b)| {
-            let by_cells = || self.cells(a).cmp(self.cells(b));
-            score_a.total_cmp(&score_b).then_with(by_cells).then_with(|| {
-                let columns = self.data.columns.iter();
-                let mut orders =
-                    columns.map(|column| column.values[a].total_cmp(&column.values[b]));
-                orders.find(|order| order.is_ne()).unwrap_or(a.cmp(&b))
-            })
-        });
-        scored
+    /// What each row adds to the sum. `counted` is 1 if the rows are in the counts.
+    fn scored(&self, rows: impl IntoIterator<Item = usize>, counted: usize) -> Vec<Scored> {
+        let rise = |count: &usize| self.rises[count.saturating_sub(counted)];
+        let rises = Vec::from_iter(self.counts.iter().map(rise));
+        let score = |row: usize| self.cells(row).iter().map(|&cell| rises[cell as usize]).sum();
+        rows.into_iter().map(|row| (score(row), row)).collect()
+    }
+
+    fn sorted(&self, mut rows: Vec<Scored>) -> Vec<Scored> {
+        rows.sort_unstable_by(|a, b| self.order(a, b));
+        rows
+    }
+
+    /// The least score first. Ties go by content, so the order of the table doesn't matter.
+    fn order(&self, &(score_a, a): &Scored, &(score_b, b): &Scored) -> Ordering {
+        let by_cells = || self.cells(a).cmp(self.cells(b));
+        score_a.total_cmp(&score_b).then_with(by_cells).then_with(|| {
+            let columns = self.data.columns.iter();
+            let mut orders = columns.map(|column| column.values[a].total_cmp(&column.values[b]));
+            orders.find(|order| order.is_ne()).unwrap_or(a.cmp(&b))
+        })
     }
 
     /// Makes the swaps that help, and says whether there were any. A swap gains at most what the
     /// returning row adds less what the leaving row adds, which rules out nearly every pair.
-    fn swap_round(&mut self, outside: &mut [usize], inside: &mut [usize]) -> bool {
-        let (mut outliers, mut others) = (self.scored(outside, 0), self.scored(inside, 1));
-        let (mut removed, mut refused) = (Vec::new(), None);
-        for (score, row) in &mut others {
-            if refused.is_some_and(|refused| self.cells(refused) == self.cells(*row)) {
+    fn swap_round(&mut self, is_outlier: &mut [bool]) -> bool {
+        let (outside, inside): (Vec<_>, _) =
+            (0..is_outlier.len()).partition(|&row| is_outlier[row]);
+        let mut outliers = self.sorted(self.scored(outside, 0));
+        let mut others = self.scored(inside, 1);
+        others.retain(|(score, _)| outliers.last().is_some_and(|(highest, _)| score < highest));
+        let (mut swapped, mut refused) = (false, None);
+        for (score, row) in self.sorted(others) {
+            if refused.is_some_and(|refused| self.cells(refused) == self.cells(row)) {
                 continue;
             }
-            let hopeful = outliers.partition_point(|(returned, _)| returned <= score);
-            let helps = |&at: &usize| self.gain(outliers[at].1, *row) > TOLERANCE;
+            let hopeful = outliers.partition_point(|&(returned, _)| returned <= score);
+            let helps = |&at: &usize| self.gain(outliers[at].1, row) > TOLERANCE;
             let Some(at) = (hopeful..outliers.len()).rfind(helps) else {
-                refused = Some(*row);
+                refused = Some(row);
                 continue;
             };
             let (_, returning) = outliers.remove(at);
             self.shift(returning, 1);
-            self.shift(*row, -1);
-            removed.push(std::mem::replace(row, returning));
+            self.shift(row, -1);
+            is_outlier.swap(returning, row);
+            swapped = true;
         }
-        let kept = outliers.iter().map(|(_, row)| row).chain(&removed);
-        let rows = kept.chain(others.iter().map(|(_, row)| row));
-        outside.iter_mut().chain(inside).zip(rows).for_each(|(slot, &row)| *slot = row);
-        !removed.is_empty()
+        swapped
     }
 
     fn gain(&self, returning: usize, leaving: usize) -> f64 {
