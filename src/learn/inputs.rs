@@ -37,7 +37,7 @@ struct Input {
 #[serde(rename_all = "snake_case")]
 enum Reading {
     Number(Span),
-    Is(usize),
+    Is(u32),
     Missing,
 }
 
@@ -52,10 +52,10 @@ impl Inputs {
                 ColumnKind::Numeric => Vec::from_iter(Span::of(column).map(Reading::Number)),
                 ColumnKind::Nominal(_) => {
                     let values = commonest_first(column, &data.weights);
-                    values.into_iter().take(MAX_VALUES).map(Reading::Is).collect()
+                    values.into_iter().take(MAX_VALUES).map(|it| Reading::Is(it as u32)).collect()
                 }
             };
-            if scaling == Scaling::Standard {
+            if scaling == Scaling::Standard && column.values.iter().any(|value| value.is_nan()) {
                 readings.push(Reading::Missing);
             }
             for reading in readings {
@@ -98,11 +98,16 @@ impl Inputs {
 impl Span {
     /// None unless the column has two different values.
     pub fn of(column: &Column) -> Option<Self> {
-        let finite = column.values.iter().filter(|value| value.is_finite());
+        Self::over(column.values.iter().copied())
+    }
+
+    pub fn over(values: impl Iterator<Item = f64>) -> Option<Self> {
+        let finite = values.filter(|value| value.is_finite());
         let (low, high) = finite
-            .fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+            .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
         let half_width = high / 2.0 - low / 2.0;
-        (half_width > 0.0).then_some(Self { low, half_width })
+        // Adding 0 drops the sign of a zero, which would depend on the order of the values.
+        (half_width > 0.0).then_some(Self { low: low + 0.0, half_width })
     }
 
     /// 0 at the lowest value and 1 at the highest. It is bounded, and NaN stays NaN.
@@ -151,7 +156,7 @@ impl Reading {
             Self::Missing => f64::from(value.is_nan()),
             _ if value.is_nan() => value,
             Self::Number(span) => span.place(value),
-            Self::Is(level) => f64::from(value as usize == level),
+            Self::Is(level) => f64::from(value == f64::from(level)),
         }
     }
 }

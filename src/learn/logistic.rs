@@ -1,5 +1,7 @@
 //! Logistic regression with an L2 penalty, fitted by Newton's method.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +17,8 @@ pub(super) struct Curvature {
 }
 
 const MAX_STEPS: usize = 50;
+/// A step that promises less than this is not taken.
+const LEAST_GAIN: f64 = 1e-9;
 /// Keeps the intercept finite when all the rows have one class.
 const INTERCEPT_PENALTY: f64 = 1e-4;
 
@@ -23,7 +27,7 @@ impl Logistic {
     /// column has a finite value for every row. A positive penalty makes the answer unique and
     /// finite, even with repeated columns or classes that separate.
     pub fn fit(columns: &[Vec<f64>], positive: &[bool], weights: &[f64], penalty: f64) -> Self {
-        Self::fit_with_curvature(columns, positive, weights, penalty).0
+        Self::at(Problem::new(columns, positive, weights, penalty).peak())
     }
 
     pub fn log_odds(&self, row: &[f64]) -> f64 {
@@ -40,32 +44,14 @@ impl Logistic {
         weights: &[f64],
         penalty: f64,
     ) -> (Self, Curvature) {
-        let ones = vec![1.0; positive.len()];
-        let problem = Problem {
-            terms: columns.iter().chain([&ones]).map(Vec::as_slice).collect(),
-            penalties: columns.iter().map(|_| penalty).chain([INTERCEPT_PENALTY]).collect(),
-            positive,
-            weights,
-        };
-        let mut point = problem.at(vec![0.0; columns.len() + 1]);
-        let (mut gradient, mut curvature) = problem.derivatives(&point);
-        for _ in 0..MAX_STEPS {
-            let step = curvature.solve_upper(curvature.solve_lower(gradient.clone()));
-            if dot(&step, &gradient) < 1e-9 {
-                break;
-            }
-            // A full step can overshoot far from the peak.
-            let mut trials = (0..30).map(|halvings| {
-                let moved = point.coefficients.iter().zip(&step);
-                problem
-                    .at(moved.map(|(value, step)| value - step * 0.5_f64.powi(halvings)).collect())
-            });
-            let Some(better) = trials.find(|trial| trial.loss < point.loss) else { break };
-            point = better;
-            (gradient, curvature) = problem.derivatives(&point);
-        }
-        let intercept = point.coefficients.pop().unwrap_or_default();
-        (Self { intercept, coefficients: point.coefficients }, curvature)
+        let problem = Problem::new(columns, positive, weights, penalty);
+        let peak = problem.peak();
+        let curvature = problem.curvature(&peak.chances());
+        (Self::at(peak), curvature)
+    }
+
+    fn at(Point { mut coefficients, .. }: Point) -> Self {
+        Self { intercept: coefficients.pop().unwrap_or_default(), coefficients }
     }
 }
 
@@ -74,7 +60,8 @@ pub fn sigmoid(log_odds: f64) -> f64 {
 }
 
 struct Problem<'a> {
-    terms: Vec<&'a [f64]>,
+    /// The columns, and then ones for the intercept.
+    terms: Vec<Cow<'a, [f64]>>,
     penalties: Vec<f64>,
     positive: &'a [bool],
     weights: &'a [f64],
@@ -86,13 +73,59 @@ struct Point {
     loss: f64,
 }
 
-impl Problem<'_> {
+impl Point {
+    fn chances(&self) -> Vec<f64> {
+        self.log_odds.iter().copied().map(sigmoid).collect()
+    }
+}
+
+impl<'a> Problem<'a> {
+    fn new(
+        columns: &'a [Vec<f64>],
+        positive: &'a [bool],
+        weights: &'a [f64],
+        penalty: f64,
+    ) -> Self {
+        let ones = vec![1.0; positive.len()];
+        Self {
+            terms: columns.iter().map(Cow::from).chain([ones.into()]).collect(),
+            penalties: columns.iter().map(|_| penalty).chain([INTERCEPT_PENALTY]).collect(),
+            positive,
+            weights,
+        }
+    }
+
+    fn peak(&self) -> Point {
+        let (mut point, mut last) = (self.at(vec![0.0; self.terms.len()]), None);
+        for _ in 0..MAX_STEPS {
+            let chances = point.chances();
+            let gradient = self.gradient(&point, &chances);
+            let step_by = |curvature: &Curvature| {
+                let step = curvature.solve_upper(curvature.solve_lower(gradient.clone()));
+                (dot(&step, &gradient) >= LEAST_GAIN).then_some(step)
+            };
+            // A curvature is most of the work, and the last one is enough to see the peak.
+            if last.as_ref().is_some_and(|last| step_by(last).is_none()) {
+                break;
+            }
+            let Some(step) = step_by(last.insert(self.curvature(&chances))) else { break };
+            // A full step can overshoot far from the peak.
+            let mut trials = (0..30).map(|halvings| {
+                let moved = point.coefficients.iter().zip(&step);
+                self.at(moved.map(|(value, step)| value - step * 0.5_f64.powi(halvings)).collect())
+            });
+            let Some(better) = trials.find(|trial| trial.loss < point.loss) else { break };
+            point = better;
+        }
+        point
+    }
+
     fn at(&self, coefficients: Vec<f64>) -> Point {
         let (mut log_odds, mut loss) = (vec![0.0; self.positive.len()], 0.0);
         for ((term, coefficient), penalty) in
             self.terms.iter().zip(&coefficients).zip(&self.penalties)
         {
-            log_odds.iter_mut().zip(*term).for_each(|(sum, value)| *sum += coefficient * value);
+            log_odds.iter_mut().zip(&**term).for_each(|(sum, value)| *sum += coefficient * value);
             loss += penalty * coefficient * coefficient / 2.0;
         }
         for ((&log_odds, &positive), weight) in log_odds.iter().zip(self.positive).zip(self.weights)
@@ -103,26 +136,29 @@ impl Problem<'_> {
         Point { coefficients, log_odds, loss }
     }
 
-    fn derivatives(&self, point: &Point) -> (Vec<f64>, Curvature) {
-        let rows = point.log_odds.iter().zip(self.positive).zip(self.weights);
-        let (residuals, variances): (Vec<f64>, Vec<f64>) = rows
-            .map(|((&log_odds, &positive), weight)| {
-                let chance = sigmoid(log_odds);
-                (weight * (chance - f64::from(positive)), weight * chance * (1.0 - chance))
-            })
-            .unzip();
-        let (mut gradient, mut lower) = (Vec::new(), Vec::<Vec<f64>>::new());
+    fn gradient(&self, point: &Point, chances: &[f64]) -> Vec<f64> {
+        let rows = chances.iter().zip(self.positive).zip(self.weights);
+        let residuals = rows.map(|((chance, &positive), w)| w * (chance - f64::from(positive)));
+        let slopes = dot_with_each(&Vec::from_iter(residuals), &self.terms);
+        let terms = slopes.iter().zip(&self.penalties).zip(&point.coefficients);
+        terms.map(|((slope, penalty), coefficient)| slope + penalty * coefficient).collect()
+    }
+
+    fn curvature(&self, chances: &[f64]) -> Curvature {
+        let rows = chances.iter().zip(self.weights);
+        let variances =
+            Vec::from_iter(rows.map(|(chance, weight)| weight * chance * (1.0 - chance)));
+        let mut lower = Vec::<Vec<f64>>::new();
         for (index, (term, &penalty)) in self.terms.iter().zip(&self.penalties).enumerate() {
-            gradient.push(dot(term, &residuals) + penalty * point.coefficients[index]);
-            let scaled: Vec<f64> = term.iter().zip(&variances).map(|(x, v)| x * v).collect();
-            let mut row = Vec::with_capacity(index + 1);
-            for (other, above) in self.terms.iter().zip(&lower) {
-                row.push((dot(&scaled, other) - dot(&row, above)) / above[row.len()]);
+            let scaled = Vec::from_iter(term.iter().zip(&variances).map(|(x, v)| x * v));
+            let mut row = dot_with_each(&scaled, &self.terms[..=index]);
+            for (at, above) in lower.iter().enumerate() {
+                row[at] = (row[at] - dot(&row[..at], above)) / above[at];
             }
-            row.push((dot(&scaled, term) + penalty - dot(&row, &row)).max(1e-12).sqrt());
+            row[index] = (row[index] + penalty - dot(&row[..index], &row)).max(1e-12).sqrt();
             lower.push(row);
         }
-        (gradient, Curvature { lower })
+        Curvature { lower }
     }
 }
 
@@ -150,20 +186,42 @@ impl Curvature {
     }
 }
 
-/// Over the shorter of the two. Four running sums let the compiler use vector instructions.
+/// Over the shorter of the two.
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a.iter().zip(b) {
-        sums = [
-            sums[0] + a[0] * b[0],
-            sums[1] + a[1] * b[1],
-            sums[2] + a[2] * b[2],
-            sums[3] + a[3] * b[3],
-        ];
+    let (a, b) = (&a[..length], &b[..length]);
+    add_up(in_lanes(a, [b])[0], a, b)
+}
+
+/// Four at a time, which keeps the processor busy and reads `a` a quarter as often.
+fn dot_with_each(a: &[f64], others: &[Cow<[f64]>]) -> Vec<f64> {
+    let (fours, rest) = others.as_chunks::<4>();
+    let lanes = fours.iter().map(|four| in_lanes(a, four.each_ref().map(|other| &**other)));
+    // Stored first, or the compiler lays its vectors across the products and shuffles every value.
+    let lanes = Vec::from_iter(lanes).into_flattened();
+    let products = lanes.into_iter().zip(others).map(|(lanes, other)| add_up(lanes, a, other));
+    products.chain(rest.iter().map(|other| dot(a, other))).collect()
+}
+
+/// Four running sums for each product, which lets the compiler use vector instructions.
+#[inline]
+fn in_lanes<const N: usize>(a: &[f64], others: [&[f64]; N]) -> [[f64; 4]; N] {
+    let a = a.as_chunks::<4>().0;
+    let others = others.map(|other| &other.as_chunks::<4>().0[..a.len()]);
+    let mut sums = [[0.0; 4]; N];
+    for (index, a) in a.iter().enumerate() {
+        for (sums, b) in sums.iter_mut().zip(others) {
+            *sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[index][lane]);
+        }
     }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    sums
+}
+
+/// A product, from its lanes and the values that were too few to fill them once more.
+#[inline]
+fn add_up(lanes: [f64; 4], a: &[f64], b: &[f64]) -> f64 {
+    let rest = a.as_chunks::<4>().1.iter().zip(b.as_chunks::<4>().1);
+    lanes.iter().sum::<f64>() + rest.map(|(a, b)| a * b).sum::<f64>()
 }
 
 #[cfg(test)]

@@ -84,9 +84,14 @@ fn rows_by_class(data: &Dataset) -> Vec<Vec<usize>> {
 }
 
 fn normal(column: &Column, rows_by_class: &[Vec<usize>], weights: &[f64]) -> Option<Likelihood> {
-    let span = Span::of(column)?;
-    let known = column.values.iter().filter(|value| !value.is_nan());
-    let distinct: HashSet<u64> = known.map(|value| value.to_bits()).collect();
+    let mut distinct = HashSet::default();
+    for value in column.values.iter().filter(|value| !value.is_nan()) {
+        // Most values are repeats, and looking costs less than inserting.
+        if !distinct.contains(&value.to_bits()) {
+            distinct.insert(value.to_bits());
+        }
+    }
+    let span = Span::over(distinct.iter().map(|&bits| f64::from_bits(bits)))?;
     // A value is only known to the step between values. That keeps a class with one value from
     // having a curve of no width, which would overrule every other column.
     let rounding_variance = ((distinct.len() - 1) as f64).powi(-2) / 12.0;
