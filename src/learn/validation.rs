@@ -56,7 +56,8 @@ pub fn stratified_folds(labels: &[usize], folds: usize, random: &mut impl Rng) -
         fold_of[row] = fold;
     }
     let fold = |fold| {
-        let (test, training) = (0..labels.len()).partition(|&row| fold_of[row] == fold);
+        let mut training = Vec::from_iter(0..labels.len());
+        let test = training.extract_if(.., |row| fold_of[*row] == fold).collect();
         Fold { training, test }
     };
     (0..folds).map(fold).collect()

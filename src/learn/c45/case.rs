@@ -43,6 +43,17 @@ pub(super) struct Weighted {
     weight: f64,
 }
 
+/// Reads several cells before it visits any, so that no read waits for a visit's writes.
+#[inline(always)]
+pub(super) fn for_each_cell<C: Case>(cells: &[u32], cases: &[C], mut visit: impl FnMut(C, u32)) {
+    let (batches, rest) = cases.as_chunks::<4>();
+    for &batch in batches {
+        let read = batch.map(|case| cells[case.row()]);
+        batch.into_iter().zip(read).for_each(|(case, cell)| visit(case, cell));
+    }
+    rest.iter().for_each(|&case| visit(case, cells[case.row()]));
+}
+
 impl Whole {
     pub const MAX_ROWS: usize = 1 << u16::BITS;
 }

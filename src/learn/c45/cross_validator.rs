@@ -25,7 +25,7 @@ impl<'a> CrossValidator<'a> {
     pub fn new(table: &'a Encoded<'a>, folds: &'a [Fold], cache_bytes: usize) -> Self {
         fn start<'a, C: Case>(table: &'a Encoded<'a>, fold: &Fold, limit: usize) -> Grower<'a, C> {
             let mut grower = Grower::new(table, fold.training.iter().copied());
-            grower.reserve((limit / 4).min(2 << 20));
+            grower.reserve((limit / 4).clamp(8 << 10, 2 << 20));
             grower
         }
         let bytes_per_fold = cache_bytes / folds.len().max(1);

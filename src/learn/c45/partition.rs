@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::TOLERANCE;
-use super::case::Case;
+use super::case::{Case, for_each_cell};
 use super::encoded::{Encoded, EncodedColumn};
 
 /// A test on an encoded column.
@@ -73,10 +73,11 @@ impl<C: Case> CaseLists<C> {
     #[inline]
     pub fn tally(&self, labels: &[usize], list: Range<usize>, totals: &mut [f64]) {
         let cases = &self.cases[list];
-        if let (true, [first, second]) = (C::WHOLE, &mut *totals) {
-            let seconds: usize = cases.iter().map(|case| labels[case.row()]).sum();
-            *first += f64::from((cases.len() - seconds) as u32);
-            *second += f64::from(seconds as u32);
+        if C::WHOLE && totals.len() <= 4 && cases.len() <= u16::MAX.into() {
+            let counts: u64 = cases.iter().map(|case| 1 << (16 * labels[case.row()])).sum();
+            for (class, total) in totals.iter_mut().enumerate() {
+                *total += f64::from((counts >> (16 * class)) as u16);
+            }
         } else {
             cases.iter().for_each(|case| totals[labels[case.row()]] += case.weight().into());
         }
@@ -91,13 +92,13 @@ impl<C: Case> CaseLists<C> {
         self.cases.resize(start + list.len(), C::default());
         let (old, new) = self.cases.split_at_mut(start);
         let (mut front, mut back) = (0, new.len());
-        for &case in &old[list] {
-            let below = usize::from(cells[case.row()] < first_above);
+        for_each_cell(cells, &old[list], |case, cell| {
+            let below = usize::from(cell < first_above);
             new[front] = case;
             new[back - 1] = case;
             front += below;
             back -= 1 - below;
-        }
+        });
         self.bounds.extend([start, start + front, self.cases.len()]);
     }
 
@@ -106,7 +107,7 @@ impl<C: Case> CaseLists<C> {
         let column = &table.columns[fork.column as usize];
         let branch_of = |case: C| {
             let level = column.cells[case.row()] >> table.class_bits;
-            (level as usize != column.levels).then(|| fork.branch(column, level))
+            (C::WHOLE || level as usize != column.levels).then(|| fork.branch(column, level))
         };
         let start = self.cases.len();
         self.bounds.push(start);
@@ -114,7 +115,7 @@ impl<C: Case> CaseLists<C> {
         self.bounds.resize(first + column.branches(), 0);
         let (next, shares) = (&mut self.bounds[first..], &mut self.shares);
         shares.clear();
-        shares.resize(column.branches(), 0.0);
+        shares.resize(if C::WHOLE { 0 } else { column.branches() }, 0.0);
 
         let mut missing = 0;
         for &case in &self.cases[list.clone()] {
@@ -128,12 +129,12 @@ impl<C: Case> CaseLists<C> {
             }
         }
         let known: f64 = shares.iter().sum();
-        let mut end = start;
         for (next, share) in next.iter_mut().zip(shares.iter_mut()) {
             *share = if known > 0.0 { *share / known } else { 1.0 / column.branches() as f64 };
-            let size = *next + if *share > TOLERANCE { missing } else { 0 };
-            (*next, end) = (end, end + size);
+            *next += if *share > TOLERANCE { missing } else { 0 };
         }
+        let mut end = start;
+        next.iter_mut().for_each(|next| (*next, end) = (end, end + *next));
 
         // Each cursor finishes at the end of its branch, which makes it that branch's bound.
         self.cases.resize(end, C::default());

@@ -1,7 +1,7 @@
 //! One column's best split of the cases at a node.
 
 use super::TOLERANCE;
-use super::case::{Case, Weight};
+use super::case::{Case, Weight, for_each_cell};
 use super::encoded::{Encoded, EncodedColumn};
 
 #[derive(Clone, Copy)]
@@ -47,6 +47,7 @@ impl<'a, C: Case> SplitFinder<'a, C> {
     }
 
     /// `classes` holds the weight of each class among `cases`.
+    #[inline(always)]
     pub fn find(&mut self, column: usize, cases: &[C], classes: &[f64]) -> Option<Split> {
         let column = &self.table.columns[column];
         let weight = C::Weight::exactly;
@@ -59,6 +60,7 @@ impl<'a, C: Case> SplitFinder<'a, C> {
         }
     }
 
+    #[inline(always)]
     fn find_with<W>(&mut self, column: &EncodedColumn, cases: &[C], mut known: W) -> Option<Split>
     where
         W: AsRef<[C::Weight]> + AsMut<[C::Weight]> + Clone,
@@ -96,9 +98,7 @@ impl<'a, C: Case> SplitFinder<'a, C> {
             return column.levels;
         }
         if cases.len() > column.levels {
-            for case in cases {
-                histogram[cells[case.row()] as usize] += case.weight();
-            }
+            for_each_cell(cells, cases, |case, cell| histogram[cell as usize] += case.weight());
             let used = histogram[..(column.levels + 1) << bits].chunks_exact(1 << bits);
             for (level, weights) in used.enumerate() {
                 levels[count] = level as u32;
