@@ -16,10 +16,9 @@ pub struct BinaryTree {
 /// What a tree is fitted to. It describes any set of rows by a few sums.
 pub trait Objective {
     /// An array where their number is known, so that they stay in registers.
-    type Sums: AsRef<[f64]> + AsMut<[f64]>;
+    type Sums: AsRef<[f64]> + AsMut<[f64]> + Clone;
 
     fn zero(&self) -> Self::Sums;
-    fn num_sums(&self) -> usize;
     /// Reads a row once, to add it to any number of sums.
     fn adder(&self, row: usize) -> impl Fn(&mut [f64]);
     fn weight(&self, sums: &[f64]) -> f64;
@@ -37,6 +36,9 @@ pub struct Limits {
     /// Each node tries this many random columns, and more while it has found no split.
     pub columns_tried: usize,
 }
+
+/// Is given each leaf's rows and values.
+type AtLeaf<'a> = &'a mut dyn FnMut(&[u32], &[f32]);
 
 /// The index of a fork, or the complement of the index of a leaf's first value.
 type Link = i32;
@@ -65,15 +67,16 @@ struct Split {
     missing_passes: bool,
 }
 
-struct Grower<'a, O, R> {
+struct Grower<'a, O: Objective, R> {
     columns: &'a [Binned],
     objective: &'a O,
     limits: Limits,
     random: &'a mut R,
+    at_leaf: AtLeaf<'a>,
     tree: BinaryTree,
     order: Vec<usize>,
     /// One for each column of a batch. All zero between uses, as is `occupied`.
-    histograms: [Vec<f64>; BATCH],
+    histograms: [Vec<O::Sums>; BATCH],
     /// A bit for each bin.
     occupied: Vec<u64>,
     /// Room for a list of bins.
@@ -92,6 +95,7 @@ impl BinaryTree {
         objective: &impl Objective,
         limits: Limits,
         random: &mut impl Rng,
+        at_leaf: AtLeaf,
     ) -> Self {
         let bins = columns.iter().map(|column| column.missing).max().unwrap_or(0) + 1;
         let mut grower = Grower {
@@ -99,9 +103,10 @@ impl BinaryTree {
             objective,
             limits,
             random,
+            at_leaf,
             tree: Self::default(),
             order: (0..columns.len()).collect(),
-            histograms: std::array::from_fn(|_| vec![0.0; bins * objective.num_sums()]),
+            histograms: std::array::from_fn(|_| vec![objective.zero(); bins]),
             occupied: vec![0; bins.div_ceil(64)],
             bins: vec![0; bins],
         };
@@ -127,9 +132,10 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
         let mut sums = self.objective.zero();
         rows.iter().for_each(|&row| self.objective.adder(row as usize)(sums.as_mut()));
         let Some(split) = self.choose(rows, sums.as_ref(), depth) else {
-            let link = !(self.tree.values.len() as Link);
+            let first = self.tree.values.len();
             self.objective.leaf(sums.as_ref(), &mut self.tree.values);
-            return link;
+            (self.at_leaf)(rows, &self.tree.values[first..]);
+            return !(first as Link);
         };
         let column = &self.columns[split.column];
         let first = if column.ranges.is_some() { 0 } else { split.bin };
@@ -188,26 +194,26 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
 
     /// Makes the first histograms those of some columns.
     fn fill<const N: usize>(&mut self, columns: [usize; N], rows: &[u32]) {
-        let (objective, width) = (self.objective, self.objective.num_sums());
-        let columns = columns.map(|column| &self.columns[column].bins[..]);
-        let mut histograms = self.histograms.each_mut().map(|histogram| &mut histogram[..]);
+        let objective = self.objective;
+        let num_rows = self.columns[0].bins.len();
+        let columns = columns.map(|column| &self.columns[column].bins[..num_rows]);
+        let mut histograms = self.histograms.each_mut().map(|it| &mut it[..self.bins.len()]);
         for &row in rows {
-            let add_to = objective.adder(row as usize);
-            for (bins, histogram) in columns.iter().zip(&mut histograms) {
-                let first = usize::from(bins[row as usize]) * width;
-                add_to(&mut histogram[first..first + width]);
+            let (add_to, bins) =
+                (objective.adder(row as usize), columns.map(|it| it[row as usize]));
+            for (histogram, bin) in histograms.iter_mut().zip(bins) {
+                add_to(histogram[usize::from(bin)].as_mut());
             }
         }
     }
 
     /// Lists in order the bins that have rows, and returns how many they are.
     fn list_bins(&mut self, column: &Binned, histogram: usize, rows: &[u32]) -> usize {
-        let (bins, width, mut count) = (&mut self.bins[..], self.objective.num_sums(), 0);
+        let (bins, mut count) = (&mut self.bins[..], 0);
         if rows.len() > column.missing {
-            let used = self.histograms[histogram].chunks_exact(width).take(column.missing + 1);
-            for (bin, sums) in used.enumerate() {
+            for (bin, sums) in self.histograms[histogram][..=column.missing].iter().enumerate() {
                 bins[count] = bin as u16;
-                count += usize::from(self.objective.weight(sums) > 0.0);
+                count += usize::from(self.objective.weight(sums.as_ref()) > 0.0);
             }
             return count;
         }
@@ -236,9 +242,10 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
         mut to_beat: f64,
     ) -> Option<Split> {
         let (column, objective) = (&self.columns[index], self.objective);
-        let (count, width) = (self.list_bins(column, histogram, rows), objective.num_sums());
-        let (known, missing) = self.histograms[histogram].split_at_mut(column.missing * width);
-        let (missing, sums) = (&mut missing[..width], &sums[..width]);
+        let count = self.list_bins(column, histogram, rows);
+        let (known, missing) = self.histograms[histogram].split_at_mut(column.missing);
+        let missing = missing[0].as_mut();
+        let sums = &sums[..missing.len()];
         let has_missing = self.bins[..count].ends_with(&[column.missing as u16]);
         let bins = &self.bins[..count - usize::from(has_missing)];
         let mut scratch = [(); 3].map(|()| objective.zero());
@@ -250,14 +257,14 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
             if column.ranges.is_none() {
                 running.fill(0.0);
             }
-            for (running, sum) in running.iter_mut().zip(&mut known[bin * width..][..width]) {
+            for (running, sum) in running.iter_mut().zip(known[bin].as_mut()) {
                 *running += std::mem::take(sum);
             }
             for with_missing in [false, true] {
                 if with_missing && !has_missing {
                     break;
                 }
-                for at in 0..width {
+                for at in 0..sums.len() {
                     passing[at] =
                         if with_missing { running[at] + missing[at] } else { running[at] };
                     failing[at] = sums[at] - passing[at];
@@ -283,7 +290,7 @@ impl<O: Objective, R: Rng> Grower<'_, O, R> {
 }
 
 /// The rows that pass a test, found with no jump for the processor to mispredict.
-pub fn rows_where(num_rows: usize, mut passes: impl FnMut(usize) -> bool) -> Vec<u32> {
+pub fn rows_where(num_rows: usize, passes: impl Fn(usize) -> bool) -> Vec<u32> {
     let (mut rows, mut count) = (vec![0; num_rows], 0);
     for row in 0..num_rows {
         rows[count] = row as u32;

@@ -52,10 +52,16 @@ pub fn fit(data: &Dataset, tuning: &BoostingTuning, seed: u64) -> Boosting {
             };
             let rows = (0..data.num_rows()).map(derivatives).collect();
             let loss = Loss { rows, rate: tuning.rate };
-            let mut rows = rows_where(data.num_rows(), |_| random.random_bool(ROW_SHARE));
-            let tree = BinaryTree::grow(&columns, &mut rows, &loss, limits, &mut random);
-            for (row, score) in scores.iter_mut().enumerate() {
-                *score += f64::from(tree.leaf(|column| data.columns[column].values[row])[0]);
+            let drawn = Vec::from_iter((0..data.num_rows()).map(|_| random.random_bool(ROW_SHARE)));
+            let mut add_step = |rows: &[u32], step: &[f32]| {
+                rows.iter().for_each(|&row| scores[row as usize] += f64::from(step[0]));
+            };
+            let mut rows = rows_where(drawn.len(), |row| drawn[row]);
+            let tree =
+                BinaryTree::grow(&columns, &mut rows, &loss, limits, &mut random, &mut add_step);
+            // Only the rows that the tree didn't see have to find their leaves.
+            for row in rows_where(drawn.len(), |row| !drawn[row]) {
+                add_step(&[row], tree.leaf(|column| data.columns[column].values[row as usize]));
             }
             trees.push(tree);
         });
@@ -79,11 +85,6 @@ impl Objective for Loss {
     #[inline]
     fn zero(&self) -> [f64; 3] {
         [0.0; 3]
-    }
-
-    #[inline]
-    fn num_sums(&self) -> usize {
-        3
     }
 
     #[inline]

@@ -60,7 +60,7 @@ where
         }
         let mut rows = rows_where(num_rows, |row| weights[row] > 0.0);
         let purity = Purity { zero: &zero, labels: &data.labels, weights };
-        BinaryTree::grow(&columns, &mut rows, &purity, limits, &mut random)
+        BinaryTree::grow(&columns, &mut rows, &purity, limits, &mut random, &mut |_, _| ())
     };
     (0..tuning.trees).into_par_iter().map(tree).collect()
 }
@@ -71,11 +71,6 @@ impl<S: AsRef<[f64]> + AsMut<[f64]> + Clone> Objective for Purity<'_, S> {
     #[inline]
     fn zero(&self) -> S {
         self.zero.clone()
-    }
-
-    #[inline]
-    fn num_sums(&self) -> usize {
-        self.zero.as_ref().len()
     }
 
     #[inline]
