@@ -25,6 +25,7 @@ use serde::Deserialize;
 use serde_json::json;
 use weekwise::learn::comparison::{Entrant, Mode, Trial};
 use weekwise::learn::learners::{Learner, Tuning};
+use weekwise::learn::stats::Summary;
 use weekwise::learn::validation::{Fold, Score};
 use weekwise::learn::{ColumnKind, Dataset, outliers, random, simulated};
 
@@ -62,7 +63,7 @@ fn main() {
 fn speed() {
     let mut weka = Weka::start(&support::jars("weka/pom.xml"));
     println!("CPU milliseconds on one thread, the best of repeated runs; accuracy in brackets");
-    let mut leads: BTreeMap<(Learner, String), f64> = BTreeMap::new();
+    let mut leads: BTreeMap<(Learner, String), Vec<f64>> = BTreeMap::new();
     let tables = selector_tables::all().into_iter().filter(|it| TIMED.contains(&it.0.as_str()));
     for (index, (name, data)) in tables.enumerate() {
         weka.load(&data);
@@ -82,8 +83,7 @@ fn speed() {
             );
             for peer in peers.iter().filter(|peer| peer.work == learner.name()) {
                 if let Some(theirs) = peer.accuracy(&data) {
-                    let lead = leads.entry((learner, peer.name.clone())).or_default();
-                    *lead += (accuracy - theirs) / TIMED.len() as f64;
+                    leads.entry((learner, peer.name.clone())).or_default().push(accuracy - theirs);
                 }
             }
         }
@@ -105,10 +105,11 @@ fn speed() {
     }
 
     println!("\nOur accuracy less the peer's, in points, as a mean over the tables");
-    for ((learner, peer), lead) in &leads {
+    for ((learner, peer), leads) in leads {
+        let lead = Summary::of(leads).mean;
         println!("{learner:<13}{peer:<22}{:>+6.1}", 100.0 * lead);
+        assert!(lead > -MARGIN, "{learner} is over 2 points behind {peer}");
     }
-    assert!(leads.values().all(|&lead| lead > -MARGIN), "a learner is over 2 points behind");
 }
 
 fn weka_timings(weka: &mut Weka, data: &Dataset, seconds: f64) -> Vec<Timing> {

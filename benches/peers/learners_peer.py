@@ -80,7 +80,7 @@ def light_gbm(table: Table, inputs: Array, labels: Array) -> Predict:
         "bagging_freq": 1,
         "feature_fraction_bynode": 0.4,
         "max_cat_to_onehot": 255,
-        "force_col_wise": True,
+        "force_row_wise": True,
         "num_threads": 1,
         "verbose": -1,
     }
@@ -111,7 +111,8 @@ def network(classes: int, inputs: Array, labels: Array) -> Predict:
 
 def peers(table: Table) -> Iterator[tuple[str, str, Array, Fit]]:
     """Our learner's name, the peer's, its inputs in the form that it is quickest on, and it."""
-    by_column, standard = np.asfortranarray(table.values, np.float32), table.scaled(StandardScaler())
+    by_column = np.asfortranarray(table.values, np.float32)
+    standard = table.scaled(StandardScaler())
     tried = math.ceil(math.sqrt(table.values.shape[1]))
     forest = estimator(RandomForestClassifier, max_features=tried, random_state=1)
     boosting = estimator(
@@ -128,7 +129,8 @@ def peers(table: Table) -> Iterator[tuple[str, str, Array, Fit]]:
     yield "c45", "DecisionTree", by_column, tree
     yield "naive-bayes", "GaussianNB", by_column, estimator(GaussianNB)
     yield "forest", "RandomForest", by_column, forest
-    for solver in ["lbfgs", "newton-cholesky"]:
+    two_classes_only = ["liblinear"] if table.classes == 2 else []
+    for solver in ["lbfgs", "newton-cg", "newton-cholesky", *two_classes_only]:
         yield "logistic", solver, standard, estimator(LogisticRegression, solver=solver)
     yield "network", "MLP", table.scaled(MinMaxScaler()), partial(network, table.classes)
     yield "boosting", "LightGBM", by_column, partial(light_gbm, table)
