@@ -90,7 +90,6 @@ impl<'a, C: Case> Pruner<'a, C> {
     pub fn reserve(&mut self, bytes: usize) {
         self.lists.cases.reserve(bytes / size_of::<C>());
         self.subtrees.reserve(bytes / size_of::<Subtree>());
-        self.class_weights.reserve(bytes / size_of::<f64>());
     }
 
     /// Frees every subtree, and all but the first `cases` cases.
