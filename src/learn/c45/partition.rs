@@ -74,6 +74,7 @@ impl<C: Case> CaseLists<C> {
     pub fn tally(&self, labels: &[usize], list: Range<usize>, totals: &mut [f64]) {
         let cases = &self.cases[list];
         if C::WHOLE && totals.len() <= 4 && cases.len() <= u16::MAX.into() {
+            // Each class counts in 16 bits of one number, which stays in a register.
             let counts: u64 = cases.iter().map(|case| 1 << (16 * labels[case.row()])).sum();
             for (class, total) in totals.iter_mut().enumerate() {
                 *total += f64::from((counts >> (16 * class)) as u16);
