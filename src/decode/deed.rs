@@ -68,7 +68,7 @@ impl Deed<'_> {
         };
         let Some(course) = course else { return Ok(self.reason_without_course().into()) };
         let of = |person: Named<'_>| {
-            Ok(Occasion { student: person.on(&decoder.site)?, course, time: self.time })
+            person.on(&decoder.site).map(|student| Occasion { student, course, time: self.time })
         };
         let (zone, fingerprint) = (decoder.zone, self.fingerprint);
         Ok(match (self.meaning, self.actor) {

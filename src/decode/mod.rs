@@ -4,7 +4,7 @@ mod caliper;
 mod canvas;
 mod course_key;
 mod deed;
-mod lenient;
+mod json;
 mod moodle_export;
 mod moodle_log;
 mod native;
@@ -20,8 +20,6 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use compact_str::CompactString;
 use serde::Deserialize;
-use serde::de::value::{BorrowedBytesDeserializer, MapDeserializer};
-use serde_json::value::RawValue;
 
 pub use caliper::{BadEnvelope, CALIPER_VERSIONS, CaliperPlaces, check_envelopes};
 pub use canvas::{CanvasSettings, KeySet, KeySource};
@@ -29,14 +27,13 @@ pub use moodle_export::{Clue, Download, DownloadOptions, FieldOrder};
 pub use moodle_log::MoodleIds;
 pub use xapi::IssuedId;
 
+use self::json::{Field, List, Raw};
 use crate::domain::{CourseId, Event, Fact, Fingerprint, Format, IgnoreReason, RejectReason, Site};
 
 /// The largest record. A Debezium row with its schema attached is about 8 kB.
 pub const MAX_RECORD_BYTES: usize = 4 << 20;
 /// The largest batch of records that is read whole, such as an envelope of 10,000 events.
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
-/// serde_json's limit.
-const MAX_NESTING: usize = 128;
 
 /// Takes each record of a document: its text, and what became of it.
 pub type Emit<'a> = &'a mut dyn FnMut(&[u8], Result<Decoded, Unreadable>);
@@ -131,12 +128,16 @@ impl Decoder {
     /// Decodes what a sender sends as one piece: a line, a Kafka record or an object of a file.
     /// It is one record, or an array or envelope of them.
     pub fn document(&self, document: &[u8], emit: Emit<'_>) {
-        let is_logged = self.format == RecordFormat::Openedx;
-        match items(if is_logged { openedx::without_prefix(document) } else { document }) {
-            Ok(Items::One(item)) => self.item(item, emit),
-            Ok(Items::Array(items)) => {
-                items.iter().for_each(|item| self.item(item.get().as_bytes(), emit));
+        let text = match self.format {
+            RecordFormat::Xapi => {
+                return self.statements(document, None, &mut |text, _, it| emit(text, it));
             }
+            RecordFormat::Openedx => openedx::without_prefix(document),
+            _ => document,
+        };
+        match items(text) {
+            Ok(Items::One(item)) => self.item(item, emit),
+            Ok(Items::Array(items)) => items.iter().for_each(|Raw(item)| self.item(item, emit)),
             Err(unreadable) => emit(document, Err(unreadable)),
         }
     }
@@ -144,7 +145,6 @@ impl Decoder {
     /// A record, or an envelope of them.
     fn item(&self, item: &[u8], emit: Emit<'_>) {
         match self.format {
-            RecordFormat::Xapi => self.xapi_item(item, None, &mut |text, _, it| emit(text, it)),
             RecordFormat::Caliper => caliper::item(self, item, emit),
             RecordFormat::Canvas => canvas::item(self, item, emit),
             _ => emit(item, self.json(item)),
@@ -161,13 +161,23 @@ impl Decoder {
             return Ok(IgnoreReason::Empty.into());
         }
         match self.format {
-            RecordFormat::Native => parse::<native::Record>(record)?.decode(self),
-            RecordFormat::MoodleLog => parse::<moodle_log::Row>(record)?.decode(self),
+            RecordFormat::Native => parse(record, |it: &native::Record| it.decode(self))?,
+            RecordFormat::MoodleLog => parse(record, |it: &moodle_log::Row| it.decode(self))?,
             RecordFormat::MoodleExport => Err(Unreadable::malformed("a download is read whole")),
             RecordFormat::Xapi => xapi::decode(record, self),
-            RecordFormat::Caliper => parse::<caliper::Record>(record)?.decode(self, record),
-            RecordFormat::Canvas => canvas::caliper_event(self, record),
-            RecordFormat::Openedx => parse::<openedx::Line>(record)?.decode(self),
+            RecordFormat::Caliper | RecordFormat::Canvas => {
+                parse(record, |event| self.caliper_event(event, record))?
+            }
+            RecordFormat::Openedx => parse(record, |it: &openedx::Line| it.decode(self))?,
+        }
+    }
+
+    /// Canvas sends these too.
+    fn caliper_event(&self, event: &caliper::Record, text: &[u8]) -> Result<Decoded, Unreadable> {
+        let decoded = event.decode(self, text)?;
+        match self.format {
+            RecordFormat::Canvas => canvas::check_account(self, event.root_account(), decoded),
+            _ => Ok(decoded),
         }
     }
 
@@ -176,15 +186,14 @@ impl Decoder {
         &self,
         cells: impl Iterator<Item = (&'a str, &'a [u8])>,
     ) -> Result<Decoded, Unreadable> {
-        let cells = cells.map(|(header, cell)| (header, BorrowedBytesDeserializer::new(cell)));
-        let cells = MapDeserializer::<_, serde::de::value::Error>::new(cells);
-        let decoded = match self.format {
-            RecordFormat::MoodleLog => {
-                moodle_log::Row::deserialize(cells).map(|it| it.decode(self))
-            }
-            _ => native::Record::deserialize(cells).map(|it| it.decode(self)),
-        };
-        decoded.map_err(|_| Unreadable::malformed("a column is repeated or holds nested data"))?
+        if self.format == RecordFormat::MoodleLog {
+            let mut row = moodle_log::Row::default();
+            json::read_row(cells, &mut row)?;
+            return row.decode(self);
+        }
+        let mut row = native::Record::default();
+        json::read_row(cells, &mut row)?;
+        row.decode(self)
     }
 
     fn fingerprint(&self) -> Fingerprint {
@@ -223,69 +232,40 @@ impl Unreadable {
     }
 }
 
-enum Items<'a> {
+enum Items<'a, T> {
     One(&'a [u8]),
-    Array(Vec<&'a RawValue>),
+    Array(Vec<T>),
 }
 
-fn items(document: &[u8]) -> Result<Items<'_>, Unreadable> {
+fn items<'a, T: Field<'a> + Default>(document: &'a [u8]) -> Result<Items<'a, T>, Unreadable> {
     if document.len() > MAX_DOCUMENT_BYTES {
         return Err(Unreadable::too_large(MAX_DOCUMENT_BYTES));
     }
     match trim(document) {
-        array @ [b'[', ..] => split(array).map(Items::Array),
+        array @ [b'[', ..] => Ok(Items::Array(json::read::<List<T>>(array)?.unwrap_or_default())),
         item => Ok(Items::One(item)),
     }
-}
-
-/// The items of a JSON array, unread.
-fn split(array: &[u8]) -> Result<Vec<&RawValue>, Unreadable> {
-    from_json(array).map(lenient::List::into_items)
 }
 
 fn trim(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii()
 }
 
-/// Reads a JSON object.
-fn parse<'a, T: Deserialize<'a>>(object: &'a [u8]) -> Result<T, Unreadable> {
+/// Reads a JSON object and lends it to `take`, since a record is too large to move about.
+fn parse<'a, T: Field<'a> + Default, R>(
+    object: &'a [u8],
+    take: impl FnOnce(&T) -> R,
+) -> Result<R, Unreadable> {
     match object {
-        [b'{', ..] => from_json(object),
+        [b'{', ..] => {
+            let mut record = T::default();
+            json::read_into(object, &mut record).map(|()| take(&record))
+        }
         [0, ..] => Err(Unreadable::malformed(
             "it looks like Avro or Protobuf from a schema registry; have the connector write JSON",
         )),
         _ => Err(Unreadable::malformed("it is not a JSON object")),
     }
-}
-
-/// Checking the text once is quicker than checking each string. A damaged byte in a field that we
-/// skip must not cost the record, so such a text is still read.
-fn from_json<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Unreadable> {
-    match simdutf8::basic::from_utf8(json) {
-        Ok(text) => serde_json::from_str(text),
-        Err(_) => serde_json::from_slice(json),
-    }
-    .map_err(invalid_json)
-}
-
-/// Serde's own text can quote a value, so only the kind of error and its column are kept.
-fn invalid_json(error: serde_json::Error) -> Unreadable {
-    let message = error.to_string();
-    if message.starts_with("recursion limit") {
-        let cause = format!("it is nested deeper than the limit of {MAX_NESTING}");
-        return Unreadable { reason: RejectReason::TooLarge, cause };
-    }
-    if message.starts_with(lenient::LIST_TOO_LONG) {
-        let cause = format!("an array is over the limit of {} items", lenient::MAX_LIST_ITEMS);
-        return Unreadable { reason: RejectReason::TooLarge, cause };
-    }
-    Unreadable::malformed(match error.classify() {
-        serde_json::error::Category::Eof => "the JSON is cut short".to_owned(),
-        serde_json::error::Category::Data => {
-            format!("a field is repeated or has the wrong shape, at column {}", error.column())
-        }
-        _ => format!("it is not valid JSON, at column {}", error.column()),
-    })
 }
 
 #[cfg(test)]
@@ -378,10 +358,9 @@ mod tests {
         check(b"[1,2,3]", "malformed: it is not a JSON object");
         check(b"\0\0\0\0\x07abc", "malformed: it looks like Avro");
         check(br#"{"student":"1""#, "malformed: the JSON is cut short");
-        check(br#"{"student":"1"} x"#, "malformed: it is not valid JSON, at column 17");
+        check(br#"{"student":"1"} x"#, "malformed: it is not valid JSON, at byte 17");
         check(&vec![b' '; MAX_RECORD_BYTES + 1], "too_large");
         check(format!(r#"{{"student":{}"#, "[".repeat(100_000)).as_bytes(), "malformed");
-        check(r#"{"student":"#.repeat(200).as_bytes(), "too_large: it is nested deeper");
     }
 
     #[test]

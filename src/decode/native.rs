@@ -1,29 +1,29 @@
 //! Weekwise's own format.
 
 use compact_str::CompactString;
-use serde::Deserialize;
 
+use super::json::fields;
 use super::scalar::Scalar;
 use super::{Decoded, Decoder, Unreadable};
 use crate::domain::{
     Change, CourseId, Event, Fact, Kind, MAX_EVENT_COUNT, Site, StudentId, local_day,
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Record {
-    id: Scalar,
-    student: Scalar,
-    course: Scalar,
-    time: Scalar,
-    kind: Scalar,
-    count: Scalar,
-    fact: Scalar,
-    assessment: Scalar,
-    mark: Scalar,
+fields! {
+    pub(super) struct Record<'a> {
+        id: Scalar<'a>,
+        student: Scalar<'a>,
+        course: Scalar<'a>,
+        time: Scalar<'a>,
+        kind: Scalar<'a>,
+        count: Scalar<'a>,
+        fact: Scalar<'a>,
+        assessment: Scalar<'a>,
+        mark: Scalar<'a>,
+    }
 }
 
-impl Record {
+impl Record<'_> {
     pub fn decode(&self, decoder: &Decoder) -> Result<Decoded, Unreadable> {
         let student: StudentId = self.student.id("student", &decoder.site)?;
         let course: CourseId = match &decoder.course {
@@ -148,7 +148,7 @@ mod tests {
         check(r#","count":1.5"#, "bad_value: `count`");
         check(r#","kind":"quizz""#, "bad_value: `kind` must be one of content");
         check(r#","fact":"handed_in""#, "missing_field: `assessment`");
-        check(r#","id":123456789012345678901234"#, "bad_value: `id`");
+        check(r#","id":1.2345678901234568e23"#, "bad_value: `id`");
         check(r#","id":"1.23E+17""#, "bad_value: `id` was rounded");
     }
 

@@ -1,33 +1,32 @@
 //! One field of a record. Senders quote numbers or leave them bare as they please.
 
-use std::fmt;
+use std::borrow::Cow;
 
-use compact_str::{CompactString, ToCompactString};
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use compact_str::CompactString;
+use jiter::{Jiter, NumberAny, NumberInt, Peek};
 
 use super::Unreadable;
+use super::json::{Fault, Field, Reader};
 use crate::domain::Site;
 
 /// Floats hold every whole number up to this exactly.
 const MAX_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) enum Scalar {
+pub(super) enum Scalar<'a> {
     /// Left out, null or blank.
     #[default]
     Absent,
     /// Trimmed, and never empty.
-    Text(CompactString),
+    Text(Cow<'a, str>),
     Integer(i64),
     Float(f64),
     Boolean(bool),
-    Object(serde_json::Map<String, serde_json::Value>),
-    /// A list, or bytes that are not UTF-8.
+    /// An object, a list, an endless number, or bytes that are not UTF-8.
     Unusable,
 }
 
-impl Scalar {
+impl Scalar<'_> {
     pub fn is_absent(&self) -> bool {
         matches!(self, Scalar::Absent)
     }
@@ -74,7 +73,7 @@ impl Scalar {
                 return Err(Unreadable::bad_value(field, problem));
             }
             Scalar::Text(text) => site.scope(text),
-            Scalar::Integer(integer) => site.scope(itoa::Buffer::new().format(*integer)),
+            Scalar::Integer(integer) => return Ok(site.tie(itoa::Buffer::new().format(*integer))),
             _ => return Err(Unreadable::bad_value(field, "must be UTF-8 text or a whole number")),
         };
         scoped.map_err(|problem| Unreadable::bad_value(field, problem))
@@ -82,7 +81,7 @@ impl Scalar {
 }
 
 /// Data frames write 4711 as 4711.0 once its column has a gap.
-pub(super) fn whole(number: f64) -> Option<i64> {
+fn whole(number: f64) -> Option<i64> {
     (number.fract() == 0.0 && number.abs() < MAX_EXACT_FLOAT).then_some(number as i64)
 }
 
@@ -91,63 +90,63 @@ fn is_rounded_by_spreadsheet(text: &str) -> bool {
     matches!(text.as_bytes(), [b'1'..=b'9', b'.' | b',' | b'E', .., b'+', b'1'..=b'9', b'0'..=b'9'])
 }
 
-impl<'de> Deserialize<'de> for Scalar {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ScalarVisitor)
-    }
-}
-
-struct ScalarVisitor;
-
-impl<'de> Visitor<'de> for ScalarVisitor {
-    type Value = Scalar;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("any value")
-    }
-
-    fn visit_unit<E: de::Error>(self) -> Result<Scalar, E> {
-        Ok(Scalar::Absent)
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Scalar, E> {
-        Ok(Scalar::Boolean(value))
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Scalar, E> {
-        Ok(Scalar::Integer(value))
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Scalar, E> {
-        Ok(i64::try_from(value)
-            .map_or_else(|_| Scalar::Text(value.to_compact_string()), Scalar::Integer))
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Scalar, E> {
-        Ok(whole(value).map_or(Scalar::Float(value), Scalar::Integer))
-    }
-
-    fn visit_str<E: de::Error>(self, value: &str) -> Result<Scalar, E> {
-        Ok(match value.trim() {
-            "" => Scalar::Absent,
-            text => Scalar::Text(text.into()),
-        })
-    }
-
-    /// A table's cell. Database clients write a null in these two ways.
-    fn visit_bytes<E: de::Error>(self, value: &[u8]) -> Result<Scalar, E> {
-        match str::from_utf8(value) {
-            Ok("NULL" | "\\N") => Ok(Scalar::Absent),
-            Ok(text) => self.visit_str(text),
-            Err(_) => Ok(Scalar::Unusable),
+impl<'a> Field<'a> for Scalar<'a> {
+    fn read(&mut self, json: &mut Reader<'a>, next: Peek) -> Result<(), Fault> {
+        match next {
+            Peek::Null => json.ask(Jiter::known_null),
+            Peek::String => json.string().map(|text| self.set_text(text)),
+            Peek::True | Peek::False => {
+                json.ask(|it| it.known_bool(next).map(|truth| *self = Scalar::Boolean(truth)))
+            }
+            Peek::Object | Peek::Array => json.skip(next).map(|()| *self = Scalar::Unusable),
+            _ => json.ask(|it| {
+                let number = it.known_number(next);
+                // Moving the number out of its result would cost more than reading it did.
+                if let Ok(number) = &number {
+                    self.set_number(number);
+                }
+                number.map(drop)
+            }),
         }
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Scalar, A::Error> {
-        Deserialize::deserialize(MapAccessDeserializer::new(map)).map(Scalar::Object)
+    /// Database clients write a null in these two ways.
+    fn read_cell(&mut self, cell: &'a [u8]) {
+        if let [b'0'..=b'9', ..] = cell
+            && let Ok(NumberInt::Int(integer)) = NumberInt::from_bytes(cell)
+        {
+            *self = Scalar::Integer(integer);
+            return;
+        }
+        match str::from_utf8(cell) {
+            Ok("NULL" | "\\N") => {}
+            Ok(text) => self.set_text(text.into()),
+            Err(_) => *self = Scalar::Unusable,
+        }
+    }
+}
+
+impl<'a> Scalar<'a> {
+    #[inline]
+    fn set_text(&mut self, text: Cow<'a, str>) {
+        match text.trim() {
+            "" => {}
+            trimmed if trimmed.len() < text.len() => {
+                *self = Scalar::Text(trimmed.to_owned().into())
+            }
+            _ => *self = Scalar::Text(text),
+        }
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Scalar, A::Error> {
-        IgnoredAny::deserialize(SeqAccessDeserializer::new(list)).map(|_| Scalar::Unusable)
+    #[inline]
+    fn set_number(&mut self, number: &NumberAny) {
+        match number {
+            NumberAny::Int(NumberInt::Int(integer)) => *self = Scalar::Integer(*integer),
+            NumberAny::Int(NumberInt::BigInt(big)) => *self = Scalar::Text(big.to_string().into()),
+            NumberAny::Float(float) if !float.is_finite() => *self = Scalar::Unusable,
+            NumberAny::Float(float) => {
+                *self = whole(*float).map_or(Scalar::Float(*float), Scalar::Integer);
+            }
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::domain::RejectReason;
 
 /// 1990-01-01. Anything earlier is a zero or some other number, not a time.
 const EARLIEST_SECOND: i64 = 631_152_000;
-const MAX_AHEAD: TimeDelta = TimeDelta::days(2 * 366);
+const MAX_SECONDS_AHEAD: i64 = TimeDelta::days(2 * 366).num_seconds();
 /// As seconds this is the year 5138 and as milliseconds 1973, so the two cannot be confused.
 const SMALLEST_MILLISECONDS: f64 = 1e11;
 
@@ -32,17 +32,20 @@ impl Decoder {
         if value.is_absent() {
             return Err(Unreadable::missing(field));
         }
-        let time = match value.number() {
+        let as_standard = value.text().and_then(|text| DateTime::parse_from_rfc3339(text).ok());
+        let time = as_standard.map(|time| time.to_utc()).or_else(|| match value.number() {
             Some(number) => from_epoch(number),
-            None => value.text().and_then(|text| from_text(text, zone)),
-        };
+            None => from_text(value.text()?, zone),
+        });
         match time {
             None => Err(bad_time(
                 "must be Unix time or have the year first, like 2026-03-02T10:30:05Z; \
                  02/03/2026 could be either of two days",
             )),
             Some(time) if time.timestamp() < EARLIEST_SECOND => Err(bad_time("is before 1990")),
-            Some(time) if time > self.now + MAX_AHEAD => Err(bad_time("is over two years ahead")),
+            Some(time) if time.timestamp() > self.now.timestamp() + MAX_SECONDS_AHEAD => {
+                Err(bad_time("is over two years ahead"))
+            }
             Some(time) => Ok(time),
         }
     }
@@ -54,9 +57,6 @@ fn from_epoch(number: f64) -> Option<DateTime<Utc>> {
 }
 
 fn from_text(text: &str, zone: Tz) -> Option<DateTime<Utc>> {
-    if let Ok(time) = DateTime::parse_from_rfc3339(text) {
-        return Some(time.to_utc());
-    }
     let text = text
         .to_ascii_uppercase()
         .replace("UTC", "Z")

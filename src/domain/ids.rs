@@ -114,10 +114,15 @@ impl Site {
         if text.bytes().any(|byte| byte.is_ascii_control()) {
             return Err(BadId::ControlCharacter);
         }
-        if self.0.is_empty() {
-            return Ok(CompactString::from(text).into());
+        Ok(self.tie(text))
+    }
+
+    /// As [`Self::scope`], for text that needs no check, such as a number's digits.
+    pub fn tie<Id: From<CompactString>>(&self, id: &str) -> Id {
+        match self.as_str() {
+            "" => CompactString::from(id).into(),
+            site => format_compact!("{site}{SITE_SEPARATOR}{id}").into(),
         }
-        Ok(format_compact!("{}{SITE_SEPARATOR}{text}", self.0).into())
     }
 }
 

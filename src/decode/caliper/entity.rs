@@ -1,49 +1,42 @@
 //! The people, courses and things that an event refers to.
 
-use std::borrow::Cow;
 use std::iter::successors;
 use std::ops::Deref;
 use std::sync::LazyLock;
 
-use serde::de::MapAccess;
-use serde::de::value::MapAccessDeserializer;
-use serde::{Deserialize, Deserializer};
+use jiter::Peek;
 
-use crate::decode::canvas::Fields;
-use crate::decode::lenient::{List, Optional, Shape, Text, any_shape};
-use crate::decode::scalar::Scalar;
+use crate::decode::canvas::{Fields, Score};
+use crate::decode::json::{Fault, Field, List, Optional, Reader, Text, fields};
 
 /// An entity, given as an object or by its IRI alone. One that is left out has empty fields.
 #[derive(Default)]
 pub(super) struct Reference<'a>(Option<Box<Entity<'a>>>);
 
-/// The fields that matter, of any type of entity.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub(super) struct Entity<'a> {
-    pub id: Text<'a>,
-    #[serde(rename = "type")]
-    pub class: Text<'a>,
-    pub is_part_of: Reference<'a>,
-    pub sub_organization_of: Reference<'a>,
-    pub organization: Reference<'a>,
-    pub roles: List<Text<'a>>,
-    pub assignee: Reference<'a>,
-    pub assignable: Reference<'a>,
-    pub attempt: Reference<'a>,
-    pub score_given: Scalar,
-    pub max_score: Scalar,
-    pub extensions: Optional<Extensions<'a>>,
+fields! {
+    /// The fields that matter, of any type of entity.
+    pub(super) struct Entity<'a> {
+        pub id: Text<'a>,
+        pub class: Text<'a> = "type",
+        pub is_part_of: Reference<'a> = "isPartOf",
+        pub sub_organization_of: Reference<'a> = "subOrganizationOf",
+        pub organization: Reference<'a>,
+        pub roles: List<Text<'a>>,
+        pub assignee: Reference<'a>,
+        pub assignable: Reference<'a>,
+        pub attempt: Reference<'a>,
+        pub score_given: Score<'a> = "scoreGiven",
+        pub max_score: Score<'a> = "maxScore",
+        pub extensions: Optional<Extensions<'a>>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Extensions<'a> {
-    #[serde(rename = "com.instructure.canvas")]
-    pub canvas: Optional<Fields<'a>>,
-    /// Where Open edX names the course.
-    #[serde(rename = "isPartOf")]
-    pub is_part_of: Reference<'a>,
+fields! {
+    pub(super) struct Extensions<'a> {
+        pub canvas: Optional<Fields<'a>> = "com.instructure.canvas",
+        /// Where Open edX names the course.
+        pub is_part_of: Reference<'a> = "isPartOf",
+    }
 }
 
 impl<'a> Entity<'a> {
@@ -98,18 +91,14 @@ impl<'a> Deref for Reference<'a> {
     }
 }
 
-impl<'de: 'a, 'a> Shape<'de> for Reference<'a> {
-    fn from_text(iri: Cow<'de, str>) -> Self {
-        Self(Some(Box::new(Entity { id: Text::from_text(iri), ..Entity::default() })))
-    }
-
-    fn from_map<A: MapAccess<'de>>(map: A) -> Result<Self, A::Error> {
-        Box::deserialize(MapAccessDeserializer::new(map)).map(|entity| Self(Some(entity)))
-    }
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Reference<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        any_shape(deserializer)
+impl<'a> Field<'a> for Reference<'a> {
+    fn read(&mut self, json: &mut Reader<'a>, next: Peek) -> Result<(), Fault> {
+        if next == Peek::Object {
+            return self.0.read(json, next);
+        }
+        let mut id = Text::default();
+        id.read(json, next)?;
+        self.0 = (!id.is_empty()).then(|| Box::new(Entity { id, ..Entity::default() }));
+        Ok(())
     }
 }

@@ -1,22 +1,15 @@
 //! The envelope in which a sensor sends its records.
 
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
-
 use super::Record;
-use crate::decode::lenient::{List, Object, Text};
-use crate::decode::{Decoded, Decoder, Emit, Unreadable, parse, split, trim};
+use crate::decode::json::{self, Item, List, Raw, Text, fields};
+use crate::decode::{Decoder, Emit, Unreadable, parse, trim};
 
 /// The values of `dataVersion` that can be read.
 pub const CALIPER_VERSIONS: [&str; 2] =
     ["http://purl.imsglobal.org/ctx/caliper/v1p1", "http://purl.imsglobal.org/ctx/caliper/v1p2"];
 
-/// The records of an envelope, unread, so that a bad one costs only itself.
-pub(in crate::decode) type Data<'a> = List<&'a RawValue>;
+/// The records of an envelope.
+pub(in crate::decode) type Data<'a> = List<Item<'a, Record<'a>>>;
 
 /// Why a body is not what a Caliper endpoint takes. It never quotes the body.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,21 +22,14 @@ pub enum BadEnvelope {
     UnsupportedVersion,
 }
 
-/// A record takes a hundred times the bytes of the shortest text, so few are held at once.
-const MAX_ONE_PASS_BYTES: usize = 128 << 10;
 const UNSUPPORTED: &str = "must be that of Caliper 1.1 or 1.2";
 
-/// Nothing is done with `sensor` and `sendTime`, so no event is lost for want of them.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a, T: Deserialize<'de>"))]
-struct Envelope<'a, T> {
-    #[serde(default)]
-    data_version: Text<'a>,
-    #[serde(default = "List::default")]
-    data: List<T>,
-    /// An event that has `data` of its own is no envelope.
-    #[serde(default)]
-    action: Text<'a>,
+fields! {
+    /// Nothing is done with `sensor` and `sendTime`, so no event is lost for want of them.
+    struct Envelope<'a> {
+        data_version: Text<'a> = "dataVersion",
+        data: Raw<'a>,
+    }
 }
 
 /// Checks that a body is an envelope, or an array, as Open edX sends, with at least one sound
@@ -53,20 +39,10 @@ pub fn check_envelopes(body: &[u8]) -> Result<(), BadEnvelope> {
     if !body.starts_with(b"[") {
         return check_envelope(body);
     }
-    let mut checks = split(body)?.into_iter().map(|it| check_envelope(it.get().as_bytes()));
+    let mut checks =
+        json::read::<List<Raw>>(body)?.into_iter().flatten().map(|it| check_envelope(it.0));
     let first = checks.next().unwrap_or(Ok(()));
     first.or_else(|problem| checks.find(Result::is_ok).unwrap_or(Err(problem)))
-}
-
-/// Reads the usual envelope in one pass. Any other gives `None`, and is for [`open_envelope`], which
-/// knows each record's own text.
-pub(super) fn decode_if_sound(decoder: &Decoder, text: &[u8]) -> Option<Vec<Decoded>> {
-    static SIGN: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r#""dataVersion""#));
-    let is_worth_trying = text.len() <= MAX_ONE_PASS_BYTES && decoder.caliper.is_empty();
-    SIGN.find(text).filter(|_| is_worth_trying)?;
-    let Envelope::<Object<Record>> { data_version, data, action } = parse(text).ok()?;
-    let records = data.as_ref().filter(|_| action.is_empty() && is_supported(&data_version))?;
-    records.iter().map(|record| record.decode(decoder, text).ok()).collect()
 }
 
 /// Decodes each record of `envelope`, whose fields have been read.
@@ -79,9 +55,13 @@ pub(in crate::decode) fn open_envelope(
 ) {
     let Some(records) = data.as_ref() else { return emit(envelope, Err(no_data())) };
     let is_readable = version.is_empty() || is_supported(version);
-    for record in records.iter().map(|record| record.get().as_bytes()) {
-        let unsupported = || Err(Unreadable::bad_value("dataVersion", UNSUPPORTED));
-        emit(record, if is_readable { decoder.json(record) } else { unsupported() });
+    for Item { text, read_ahead } in records {
+        let decoded = match read_ahead {
+            _ if !is_readable => Err(Unreadable::bad_value("dataVersion", UNSUPPORTED)),
+            Some(event) => decoder.caliper_event(event, text),
+            None => decoder.json(text),
+        };
+        emit(text, decoded);
     }
 }
 
@@ -92,14 +72,15 @@ impl From<Unreadable> for BadEnvelope {
 }
 
 fn check_envelope(text: &[u8]) -> Result<(), BadEnvelope> {
-    let Envelope::<IgnoredAny> { data_version, data, .. } = parse(text)?;
-    if data_version.is_empty() {
-        return Err(Unreadable::missing("dataVersion").into());
-    }
-    if !is_supported(&data_version) {
-        return Err(BadEnvelope::UnsupportedVersion);
-    }
-    if data.is_none() { Err(no_data().into()) } else { Ok(()) }
+    parse(text, |Envelope { data_version, data }| {
+        if data_version.is_empty() {
+            return Err(Unreadable::missing("dataVersion").into());
+        }
+        if !is_supported(data_version) {
+            return Err(BadEnvelope::UnsupportedVersion);
+        }
+        if data.0.starts_with(b"[") { Ok(()) } else { Err(no_data().into()) }
+    })?
 }
 
 fn no_data() -> Unreadable {

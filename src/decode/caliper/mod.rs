@@ -7,53 +7,45 @@ mod places;
 #[cfg(test)]
 mod tests;
 
-use serde::Deserialize;
-
 use self::entity::{Entity, Extensions, Reference};
 pub use self::envelope::{BadEnvelope, CALIPER_VERSIONS, check_envelopes};
 pub(super) use self::envelope::{Data, open_envelope};
 pub use self::places::CaliperPlaces;
-use super::lenient::{Optional, Text};
+use super::json::{Optional, Text, fields};
 use super::scalar::Scalar;
 use super::{Decoded, Decoder, Emit, MAX_RECORD_BYTES, Unreadable, parse};
 use crate::domain::IgnoreReason;
 
-/// An event's fields and an envelope's together, so that one pass reads either.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub(super) struct Record<'a> {
-    id: Text<'a>,
-    #[serde(rename = "type")]
-    class: Text<'a>,
-    actor: Reference<'a>,
-    action: Text<'a>,
-    object: Reference<'a>,
-    event_time: Scalar,
-    generated: Reference<'a>,
-    ed_app: Reference<'a>,
-    group: Reference<'a>,
-    membership: Reference<'a>,
-    extensions: Optional<Extensions<'a>>,
-    /// Only Caliper 1.0 has it.
-    #[serde(rename = "@type")]
-    old_class: Text<'a>,
+fields! {
+    /// An event's fields and an envelope's together, so that one pass reads either.
+    pub(super) struct Record<'a> {
+        id: Text<'a>,
+        class: Text<'a> = "type",
+        actor: Reference<'a>,
+        action: Text<'a>,
+        object: Reference<'a>,
+        event_time: Scalar<'a> = "eventTime",
+        generated: Reference<'a>,
+        ed_app: Reference<'a> = "edApp",
+        group: Reference<'a>,
+        membership: Reference<'a>,
+        extensions: Optional<Extensions<'a>>,
+        /// Only Caliper 1.0 has it.
+        old_class: Text<'a> = "@type",
 
-    data: Data<'a>,
-    data_version: Text<'a>,
+        data: Data<'a>,
+        data_version: Text<'a> = "dataVersion",
+    }
 }
 
 /// Decodes a record, or each record of an envelope.
 pub(super) fn item(decoder: &Decoder, item: &[u8], emit: Emit<'_>) {
-    if let Some(records) = envelope::decode_if_sound(decoder, item) {
-        return records.into_iter().for_each(|record| emit(item, Ok(record)));
-    }
-    match parse::<Record>(item) {
-        Ok(record) if record.is_envelope() => {
-            open_envelope(decoder, item, &record.data, &record.data_version, emit);
-        }
-        Ok(record) if item.len() <= MAX_RECORD_BYTES => emit(item, record.decode(decoder, item)),
-        _ => emit(item, decoder.json(item)),
-    }
+    let read = parse(item, |record: &Record<'_>| match record.is_envelope() {
+        true => open_envelope(decoder, item, &record.data, &record.data_version, emit),
+        false if item.len() <= MAX_RECORD_BYTES => emit(item, record.decode(decoder, item)),
+        false => emit(item, Err(Unreadable::too_large(MAX_RECORD_BYTES))),
+    });
+    read.unwrap_or_else(|_| emit(item, decoder.json(item)));
 }
 
 impl Record<'_> {

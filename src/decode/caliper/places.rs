@@ -22,7 +22,7 @@ pub(super) struct Found {
 struct Pointer(String);
 
 impl CaliperPlaces {
-    pub(super) fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.student_at.is_empty() && self.course_at.is_empty()
     }
 

@@ -4,57 +4,66 @@ use std::sync::LazyLock;
 
 use chrono::{DateTime, Utc};
 use compact_str::ToCompactString;
-use serde::Deserialize;
+use jiter::Peek;
 
 use crate::decode::Decoder;
 use crate::decode::deed::{Meaning, Named};
-use crate::decode::lenient::Text;
+use crate::decode::json::{Fault, Field, Reader, Text, fields};
 use crate::decode::scalar::Scalar;
 use crate::domain::{Change, Fingerprint, Kind};
 
 /// A global id is the shard's number followed by the local id in this many digits.
 const LOCAL_DIGITS: usize = 13;
 
-/// An event's `metadata` or `body`, or in the Caliper format an entity's extension.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub(in crate::decode) struct Fields<'a> {
-    pub event_name: Text<'a>,
-    pub event_time: Scalar,
-    pub root_account_uuid: Text<'a>,
-    pub request_id: Text<'a>,
-    pub request_url: Text<'a>,
-    pub job_id: Text<'a>,
-    pub user_id: Text<'a>,
-    pub real_user_id: Text<'a>,
-    pub context_type: Text<'a>,
-    pub context_id: Text<'a>,
-    pub context_role: Text<'a>,
+fields! {
+    /// An event's `metadata` or `body`, or in the Caliper format an entity's extension.
+    pub(in crate::decode) struct Fields<'a> {
+        pub event_name: Text<'a>,
+        pub event_time: Scalar<'a>,
+        pub root_account_uuid: Text<'a>,
+        pub request_id: Text<'a>,
+        pub request_url: Text<'a>,
+        pub job_id: Text<'a>,
+        pub user_id: Text<'a>,
+        pub real_user_id: Text<'a>,
+        pub context_type: Text<'a>,
+        pub context_id: Text<'a>,
+        pub context_role: Text<'a>,
 
-    pub asset_id: Text<'a>,
-    pub asset_type: Text<'a>,
-    pub asset_subtype: Text<'a>,
-    pub category: Text<'a>,
-    pub role: Text<'a>,
+        pub asset_id: Text<'a>,
+        pub asset_type: Text<'a>,
+        pub asset_subtype: Text<'a>,
+        pub category: Text<'a>,
+        pub role: Text<'a>,
 
-    pub course_id: Text<'a>,
-    pub course_section_id: Text<'a>,
-    #[serde(rename = "type")]
-    pub enrolment_type: Text<'a>,
-    pub workflow_state: Text<'a>,
+        pub course_id: Text<'a>,
+        pub course_section_id: Text<'a>,
+        pub enrolment_type: Text<'a> = "type",
+        pub workflow_state: Text<'a>,
 
-    pub assignment_id: Text<'a>,
-    pub submission_id: Text<'a>,
-    pub submitted_at: Text<'a>,
-    pub submission_type: Text<'a>,
-    pub submission_comment_id: Text<'a>,
-    pub discussion_entry_id: Text<'a>,
-    pub discussion_topic_id: Text<'a>,
+        pub assignment_id: Text<'a>,
+        pub submission_id: Text<'a>,
+        pub submitted_at: Text<'a>,
+        pub submission_type: Text<'a>,
+        pub submission_comment_id: Text<'a>,
+        pub discussion_entry_id: Text<'a>,
+        pub discussion_topic_id: Text<'a>,
 
-    pub student_id: Text<'a>,
-    pub score: Scalar,
-    pub points_possible: Scalar,
-    pub grading_complete: Scalar,
+        pub student_id: Text<'a>,
+        pub score: Score<'a>,
+        pub points_possible: Score<'a>,
+        pub grading_complete: Scalar<'a>,
+    }
+}
+
+/// A number, or one written as `{"numberStr": "143.0"}`.
+#[derive(Default)]
+pub(in crate::decode) struct Score<'a>(Spelled<'a>);
+
+fields! {
+    struct Spelled<'a> {
+        number: Scalar<'a> = "numberStr",
+    }
 }
 
 /// What both formats say of one thing done, so that it counts once if both are subscribed to.
@@ -105,6 +114,21 @@ impl<'a> Fields<'a> {
     }
 }
 
+impl Score<'_> {
+    pub fn number(&self) -> Option<f64> {
+        self.0.number.number()
+    }
+}
+
+impl<'a> Field<'a> for Score<'a> {
+    fn read(&mut self, json: &mut Reader<'a>, next: Peek) -> Result<(), Fault> {
+        match next {
+            Peek::Object => self.0.read(json, next),
+            _ => self.0.number.read(json, next),
+        }
+    }
+}
+
 impl Click<'_> {
     pub fn fingerprint(&self, decoder: &Decoder) -> Fingerprint {
         let request = decoder.fingerprint().and(self.user).and(self.request);
@@ -114,21 +138,11 @@ impl Click<'_> {
 
 /// One thing has a global id in some events and a local id in others. Addresses write `shard~id`.
 pub(in crate::decode) fn local_id(id: &str) -> &str {
-    let before = id.bytes().rposition(|byte| !byte.is_ascii_digit());
-    if before.is_some_and(|at| id.find('~') != Some(at)) {
-        return id;
-    }
-    let digits = &id[before.map_or(0, |at| at + 1)..];
-    let local = digits[digits.len().saturating_sub(LOCAL_DIGITS)..].trim_start_matches('0');
-    if local.is_empty() { id } else { local }
-}
-
-/// Some scores come as `{"numberStr": "143.0"}`.
-pub(in crate::decode) fn score(value: &Scalar) -> Option<f64> {
-    match value {
-        Scalar::Object(object) => Scalar::deserialize(object.get("numberStr")?).ok()?.number(),
-        _ => value.number(),
-    }
+    let is_number = |text: &str| text.bytes().fold(true, |all, it| all & it.is_ascii_digit());
+    let after_shard = || id.split_once('~').map(|(_, digits)| digits).filter(|it| is_number(it));
+    let Some(digits) = Some(id).filter(|it| is_number(it)).or_else(after_shard) else { return id };
+    let local = &digits[digits.len().saturating_sub(LOCAL_DIGITS)..];
+    local.bytes().position(|digit| digit != b'0').map_or(id, |first| &local[first..])
 }
 
 /// Anyone who is in a course but not of its class, so observers and the test student too.

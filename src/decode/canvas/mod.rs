@@ -8,11 +8,11 @@ mod tests;
 use serde::Deserialize;
 
 use self::fields::is_staff;
-pub(super) use self::fields::{Click, Fields, local_id, score};
+pub(super) use self::fields::{Click, Fields, Score, local_id};
 pub use self::signed::{KeySet, KeySource};
-use super::caliper::{self, Data, open_envelope};
+use super::caliper::{Data, open_envelope};
 use super::deed::{Actor, Deed, Meaning, Named, Place};
-use super::lenient::{Optional, Text};
+use super::json::{Optional, Text, fields};
 use super::scalar::Scalar;
 use super::{Decoded, Decoder, Emit, MAX_RECORD_BYTES, Unreadable, parse};
 use crate::domain::{IgnoreReason, Kind};
@@ -27,16 +27,16 @@ pub struct CanvasSettings {
     pub root_account: Option<String>,
 }
 
-/// An event's fields and a Caliper envelope's together, so that one pass reads either.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Message<'a> {
-    metadata: Optional<Fields<'a>>,
-    body: Optional<Fields<'a>>,
-    /// Only a Caliper event has it.
-    action: Text<'a>,
-    data: Data<'a>,
-    data_version: Text<'a>,
+fields! {
+    /// An event's fields and a Caliper envelope's together, so that one pass reads either.
+    struct Message<'a> {
+        metadata: Optional<Fields<'a>>,
+        body: Optional<Fields<'a>>,
+        /// Only a Caliper event has it.
+        action: Text<'a>,
+        data: Data<'a>,
+        data_version: Text<'a> = "dataVersion",
+    }
 }
 
 /// Decodes what Canvas sends in one request.
@@ -52,22 +52,17 @@ pub(super) fn item(decoder: &Decoder, item: &[u8], emit: Emit<'_>) {
     }
 }
 
-/// Decodes one event of the Caliper format.
-pub(super) fn caliper_event(decoder: &Decoder, text: &[u8]) -> Result<Decoded, Unreadable> {
-    let event: caliper::Record = parse(text)?;
-    check_account(decoder, event.root_account(), event.decode(decoder, text)?)
-}
-
 fn message(decoder: &Decoder, text: &[u8], emit: Emit<'_>) {
-    match parse::<Message>(text) {
-        Ok(Message { data, data_version, .. }) if data.is_some() || !data_version.is_empty() => {
-            open_envelope(decoder, text, &data, &data_version, emit);
+    let read = parse(text, |message: &Message<'_>| match message {
+        Message { data, data_version, .. } if data.is_some() || !data_version.is_empty() => {
+            open_envelope(decoder, text, data, data_version, emit);
         }
-        Ok(message) if message.action.is_empty() && text.len() <= MAX_RECORD_BYTES => {
+        _ if message.action.is_empty() && text.len() <= MAX_RECORD_BYTES => {
             emit(text, message.decode(decoder));
         }
         _ => emit(text, decoder.json(text)),
-    }
+    });
+    read.unwrap_or_else(|_| emit(text, decoder.json(text)));
 }
 
 impl Message<'_> {
@@ -78,25 +73,26 @@ impl Message<'_> {
             return Err(Unreadable::missing("metadata.event_name"));
         }
         let time = decoder.time("metadata.event_time", &metadata.event_time)?;
-        let (meaning, object) = meaning(metadata, body);
+        let user = local_id(&metadata.user_id);
+        let (meaning, object) = meaning(user, metadata, body);
         let click = Click {
-            user: local_id(&metadata.user_id),
+            user,
             time,
             request: &metadata.request_id,
             object: local_id(object),
             part: &body.asset_subtype,
         };
-        let (place, actor) = (place(metadata, body), actor(metadata, body));
+        let (place, actor) = (place(metadata, body), actor(user, metadata, body));
         let deed = Deed { time, place, actor, meaning, fingerprint: click.fingerprint(decoder) };
         check_account(decoder, &metadata.root_account_uuid, deed.decode(decoder)?)
     }
 }
 
 /// What an event means, and the id of the thing that it was done to.
-fn meaning<'a>(metadata: &Fields<'_>, body: &'a Fields<'_>) -> (Meaning<'a>, &'a str) {
+fn meaning<'a>(user: &str, metadata: &Fields<'_>, body: &'a Fields<'_>) -> (Meaning<'a>, &'a str) {
     let student = Named::new("body.user_id", local_id(&body.user_id));
     let assessment = Named::new("body.assignment_id", local_id(&body.assignment_id));
-    let is_anothers = !student.id.is_empty() && student.id != local_id(&metadata.user_id);
+    let is_anothers = !student.id.is_empty() && student.id != user;
     let is_submitted =
         body.workflow_state.as_str() != "unsubmitted" && !body.submitted_at.is_empty();
     match metadata.event_name.as_str() {
@@ -118,7 +114,7 @@ fn meaning<'a>(metadata: &Fields<'_>, body: &'a Fields<'_>) -> (Meaning<'a>, &'a
         "grade_change" if body.grading_complete != Scalar::Boolean(false) => {
             let marked = Named::new("body.student_id", local_id(&body.student_id));
             let student = if marked.id.is_empty() { student } else { marked };
-            let (given, maximum) = (score(&body.score), score(&body.points_possible));
+            let (given, maximum) = (body.score.number(), body.points_possible.number());
             (Meaning::mark(student, assessment, given, maximum), "")
         }
         "enrollment_created" | "enrollment_updated" => (body.enrolment(student), ""),
@@ -141,8 +137,8 @@ fn place<'a>(metadata: &'a Fields<'_>, body: &'a Fields<'_>) -> Place<'a> {
     }
 }
 
-fn actor<'a>(metadata: &'a Fields<'_>, body: &Fields<'_>) -> Actor<'a> {
-    let user = Named::new("metadata.user_id", local_id(&metadata.user_id));
+fn actor<'a>(user: &'a str, metadata: &Fields<'_>, body: &Fields<'_>) -> Actor<'a> {
+    let user = Named::new("metadata.user_id", user);
     if !metadata.job_id.is_empty() {
         Actor::Other(IgnoreReason::Automatic)
     } else if user.id.is_empty() {
@@ -157,7 +153,11 @@ fn actor<'a>(metadata: &'a Fields<'_>, body: &Fields<'_>) -> Actor<'a> {
 }
 
 /// One set of keys signs for all of Instructure's customers, and their local ids collide.
-fn check_account(decoder: &Decoder, uuid: &str, decoded: Decoded) -> Result<Decoded, Unreadable> {
+pub(super) fn check_account(
+    decoder: &Decoder,
+    uuid: &str,
+    decoded: Decoded,
+) -> Result<Decoded, Unreadable> {
     let Some(ours) = &decoder.canvas.root_account else { return Ok(decoded) };
     let problem = match uuid {
         "" if matches!(decoded, Decoded::Ignored(_, None)) => return Ok(decoded),

@@ -13,7 +13,7 @@ use openssl::sign::Verifier;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::decode::{Decoder, MAX_RECORD_BYTES, Unreadable, parse};
+use crate::decode::{Decoder, MAX_RECORD_BYTES, Unreadable};
 use crate::domain::RejectReason;
 
 /// RFC 7518 allows no smaller key.
@@ -116,7 +116,7 @@ pub(super) fn verify(token: &[u8], decoder: &Decoder) -> Result<Vec<u8>, Unreada
     let [header, claims, signature] = parts[..] else { return Err(not_a_token()) };
     let signed = &token[..header.len() + 1 + claims.len()];
 
-    let header: Header = parse(&decode(header)?).map_err(|_| not_a_token())?;
+    let header: Header = serde_json::from_slice(&decode(header)?).map_err(|_| not_a_token())?;
     if header.alg != "RS256" || header.crit.is_some() {
         return Err(refusal("it is not signed with plain RS256"));
     }
@@ -132,7 +132,8 @@ pub(super) fn verify(token: &[u8], decoder: &Decoder) -> Result<Vec<u8>, Unreada
     }
 
     let claims = decode(claims)?;
-    let Validity { exp, nbf } = parse(&claims)?;
+    let Validity { exp, nbf } = serde_json::from_slice(&claims)
+        .map_err(|_| Unreadable::malformed("its claims are not a JSON object with sound times"))?;
     // A token that waited in Kafka is judged as on its arrival there.
     let now = decoder.arrival.unwrap_or(decoder.now).timestamp() as f64;
     if exp.is_some_and(|expiry| now >= expiry + LEEWAY_SECONDS) {

@@ -4,9 +4,10 @@ use std::fmt;
 
 use compact_str::{CompactString, ToCompactString};
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
 use crate::decode::scalar::Scalar;
-use crate::decode::trim;
+use crate::decode::{json, trim};
 use crate::tables::{Row, TableError, bounded};
 
 /// Moodle writes ten at most.
@@ -121,12 +122,13 @@ impl<'de> Visitor<'de> for Cells {
 }
 
 impl Cells {
-    fn push<E: de::Error>(&mut self, cell: Scalar) -> Result<(), E> {
+    fn push<E: de::Error>(&mut self, cell: &RawValue) -> Result<(), E> {
         if self.values.len() == MAX_COLUMNS {
             return Err(E::custom("too many cells"));
         }
+        let cell = json::read(cell.get().as_bytes()).map_err(|it| E::custom(it.cause))?;
         self.values.push(match cell {
-            Scalar::Text(text) => text,
+            Scalar::Text(text) => text.into(),
             Scalar::Integer(number) => number.to_compact_string(),
             _ => CompactString::default(),
         });

@@ -1,5 +1,8 @@
 //! What a Moodle event name means for a student.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use memchr::{memchr, memrchr};
 
 use crate::domain::Kind;
@@ -63,6 +66,20 @@ const AUTOMATIC: &[(&str, &str)] = &[
     ("totara_program", "program_assigned"),
 ];
 
+static LISTED: LazyLock<HashMap<(&str, &str), Meaning>> = LazyLock::new(|| {
+    let mut listed = HashMap::default();
+    for (events, meaning) in [
+        (TEACHING, Meaning::Teaching),
+        (MANAGING, Meaning::Managing),
+        (AUTOMATIC, Meaning::Automatic),
+    ] {
+        for (component, names) in events {
+            listed.extend(names.split(' ').map(|name| ((*component, name), meaning)));
+        }
+    }
+    listed
+});
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::decode) enum Meaning {
     Activity(Kind),
@@ -91,10 +108,6 @@ impl Meaning {
     }
 
     pub fn of_parts(component: &str, name: &str) -> Self {
-        let is_listed = |events: &[(&str, &str)]| {
-            let mut names = events.iter().filter(|(it, _)| *it == component);
-            names.any(|(_, names)| names.split(' ').any(|it| it == name))
-        };
         match (component, name) {
             ("mod_assign", "assessable_submitted") => Meaning::HandIn(Kind::Assignment),
             ("mod_quiz", "attempt_submitted") => Meaning::HandIn(Kind::Quiz),
@@ -103,14 +116,9 @@ impl Meaning {
             ("core", "user_enrolment_deleted") => Meaning::Unenrolment,
             ("core", "role_assigned") => Meaning::RoleAssignment,
             ("core", "user_graded") => Meaning::Grade,
-            // Most of any log, which is spared the search of the lists.
-            (_, "course_module_viewed" | "course_viewed") => {
-                Meaning::Activity(kind(component, name))
+            event => {
+                LISTED.get(&event).copied().unwrap_or(Meaning::Activity(kind(component, name)))
             }
-            _ if is_listed(TEACHING) => Meaning::Teaching,
-            _ if is_listed(MANAGING) => Meaning::Managing,
-            _ if is_listed(AUTOMATIC) => Meaning::Automatic,
-            _ => Meaning::Activity(kind(component, name)),
         }
     }
 }

@@ -7,9 +7,12 @@ mod tests;
 
 use chrono::{DateTime, Utc};
 use compact_str::CompactString;
-use serde::{Deserialize, Deserializer};
+use jiter::Peek;
+use serde::Deserialize;
 
 use self::meaning::Meaning;
+use self::other::Other;
+use super::json::{Fault, Field, Given, Optional, Reader, fields};
 use super::occasion::Occasion;
 use super::scalar::Scalar;
 use super::{Decoded, Decoder, Unreadable};
@@ -54,47 +57,47 @@ impl MoodleIds {
     }
 }
 
-/// The row's columns and Debezium's wrapper fields together, so that one pass reads any shape.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Row {
-    id: Scalar,
-    eventname: Scalar,
-    objectid: Scalar,
-    edulevel: Scalar,
-    contextlevel: Scalar,
-    contextinstanceid: Scalar,
-    userid: Scalar,
-    #[serde(deserialize_with = "present")]
-    courseid: Option<Scalar>,
-    relateduserid: Scalar,
-    anonymous: Scalar,
-    other: Scalar,
-    timecreated: Scalar,
-    origin: Scalar,
-    realuserid: Scalar,
+fields! {
+    /// The row's columns and Debezium's wrapper fields together, so that one pass reads any shape.
+    pub(super) struct Row<'a> {
+        id: Scalar<'a>,
+        eventname: Scalar<'a>,
+        objectid: Scalar<'a>,
+        edulevel: Scalar<'a>,
+        contextlevel: Scalar<'a>,
+        contextinstanceid: Scalar<'a>,
+        userid: Scalar<'a>,
+        courseid: Given<Scalar<'a>>,
+        relateduserid: Scalar<'a>,
+        anonymous: Scalar<'a>,
+        other: Other<'a>,
+        timecreated: Scalar<'a>,
+        origin: Scalar<'a>,
+        realuserid: Scalar<'a>,
 
-    #[serde(deserialize_with = "present")]
-    payload: Option<Option<Box<Row>>>,
-    after: Option<Box<Row>>,
-    #[serde(alias = "__op")]
-    op: Scalar,
-    #[serde(rename = "__deleted")]
-    deleted: Scalar,
-    ts_ms: Scalar,
+        payload: Given<Wrapped<'a>>,
+        after: Wrapped<'a>,
+        op: Scalar<'a> = "op" | "__op",
+        deleted: Scalar<'a> = "__deleted",
+        ts_ms: Scalar<'a>,
+    }
 }
+
+/// A row inside a wrapper, or null. Any other shape is refused, or it would pass for a tombstone.
+#[derive(Default)]
+struct Wrapped<'a>(Optional<Row<'a>>);
 
 /// A row that belongs to a course and has a time.
 struct Logged<'a> {
-    row: &'a Row,
+    row: &'a Row<'a>,
     decoder: &'a Decoder,
     course: CourseId,
     time: DateTime<Utc>,
 }
 
-impl Row {
+impl Row<'_> {
     pub fn decode(&self, decoder: &Decoder) -> Result<Decoded, Unreadable> {
-        if let Some(payload) = &self.payload {
+        if let Given(Some(Wrapped(payload))) = &self.payload {
             return payload
                 .as_ref()
                 .map_or(Ok(IgnoreReason::Empty.into()), |it| it.decode(decoder));
@@ -103,7 +106,7 @@ impl Row {
         if self.deleted.is_true() || !matches!(self.op.text(), None | Some("c" | "r")) {
             return Ok(IgnoreReason::NotAnInsert.into());
         }
-        if let Some(after) = &self.after {
+        if let Wrapped(Some(after)) = &self.after {
             return after.decode(decoder);
         }
         // Debezium's heartbeat has nothing but its own time.
@@ -125,7 +128,7 @@ impl Row {
     }
 
     fn course(&self, decoder: &Decoder) -> Result<Option<CourseId>, Unreadable> {
-        let Some(id) = &self.courseid else { return Ok(decoder.course.clone()) };
+        let Given(Some(id)) = &self.courseid else { return Ok(decoder.course.clone()) };
         let no_course = [Some(0), Some(decoder.moodle.front_page_course)];
         if id.is_absent() || no_course.contains(&id.integer()) {
             return Ok(None);
@@ -134,7 +137,7 @@ impl Row {
     }
 
     /// Whom the row is about.
-    fn subject(&self) -> &Scalar {
+    fn subject(&self) -> &Scalar<'_> {
         if is_set(&self.relateduserid) { &self.relateduserid } else { &self.userid }
     }
 }
@@ -154,7 +157,7 @@ impl Logged<'_> {
             }
             Meaning::Enrolment => self.standing(Change::Enrolled),
             // With another enrolment left, they are still in the course.
-            Meaning::Unenrolment if other::is_false(&row.other, "lastenrol") => {
+            Meaning::Unenrolment if row.other.is_false("lastenrol") => {
                 Ok(IgnoreReason::Automatic.into())
             }
             Meaning::Unenrolment => self.standing(Change::Withdrew),
@@ -177,7 +180,7 @@ impl Logged<'_> {
             return Ok(IgnoreReason::NoUser.into());
         };
         let by_another = !row.userid.is_absent() && row.userid.integer() != student.integer();
-        let by_timer = kind == Kind::Quiz && other::is_null(&row.other, "submitterid");
+        let by_timer = kind == Kind::Quiz && row.other.is_null("submitterid");
         let own_act = match self.not_their_doing() {
             Some(reason) => Err(reason),
             None if by_another || by_timer => Err(IgnoreReason::Automatic),
@@ -218,7 +221,7 @@ impl Logged<'_> {
 
     /// The system user's grades are recalculated totals, not the marking of a piece of work.
     fn grade(&self) -> Result<Decoded, Unreadable> {
-        let number = |key: &str| other::number(&self.row.other, key);
+        let number = |key: &str| self.row.other.number(key);
         match (self.person(&self.row.userid)?, number("itemid"), number("finalgrade")) {
             (Some(_), Some(item), Some(mark)) => {
                 self.standing(Change::Marked(AssessmentId::of_grade_item(item), mark))
@@ -262,9 +265,11 @@ fn is_set(user: &Scalar) -> bool {
     !user.is_absent() && user.integer() != Some(0)
 }
 
-/// Tells a field that is null from one that is left out.
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    field: D,
-) -> Result<Option<T>, D::Error> {
-    T::deserialize(field).map(Some)
+impl<'a> Field<'a> for Wrapped<'a> {
+    fn read(&mut self, json: &mut Reader<'a>, next: Peek) -> Result<(), Fault> {
+        match next {
+            Peek::Object | Peek::Null => self.0.read(json, next),
+            _ => Err(json.unfit()),
+        }
+    }
 }

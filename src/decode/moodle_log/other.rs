@@ -1,31 +1,55 @@
 //! Single values from the `other` column, which is JSON or PHP's serialised text. A value that
 //! can't be found is never an error.
 
+use jiter::Peek;
 use serde_json::Value;
 
-use crate::decode::scalar::Scalar;
+use crate::decode::json::{Fault, Field, Raw, Reader};
 
-pub(super) fn number(other: &Scalar, key: &str) -> Option<f64> {
-    let value = find(other, key)?;
-    value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
+/// Few rows need it, so it is read only when asked.
+#[derive(Default)]
+pub(super) struct Other<'a> {
+    json: Raw<'a>,
+    cell: &'a [u8],
 }
 
-pub(super) fn is_false(other: &Scalar, key: &str) -> bool {
-    find(other, key) == Some(Value::Bool(false)) || number(other, key) == Some(0.0)
-}
+impl Other<'_> {
+    pub fn number(&self, key: &str) -> Option<f64> {
+        let value = self.find(key)?;
+        value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
+    }
 
-pub(super) fn is_null(other: &Scalar, key: &str) -> bool {
-    find(other, key) == Some(Value::Null)
-}
+    pub fn is_false(&self, key: &str) -> bool {
+        self.find(key) == Some(Value::Bool(false)) || self.number(key) == Some(0.0)
+    }
 
-fn find(other: &Scalar, key: &str) -> Option<Value> {
-    match other {
-        Scalar::Object(object) => find_in_json(object, key),
-        Scalar::Text(text) if text.starts_with('{') => {
-            find_in_json(&serde_json::from_str(text).ok()?, key)
+    pub fn is_null(&self, key: &str) -> bool {
+        self.find(key) == Some(Value::Null)
+    }
+
+    fn find(&self, key: &str) -> Option<Value> {
+        match serde_json::from_slice(self.json.0) {
+            Ok(Value::Object(object)) => find_in_json(&object, key),
+            Ok(Value::String(text)) => find_in_text(&text, key),
+            _ => find_in_text(str::from_utf8(self.cell).ok()?, key),
         }
-        Scalar::Text(text) => find_in_php(text, key),
-        _ => None,
+    }
+}
+
+impl<'a> Field<'a> for Other<'a> {
+    fn read(&mut self, json: &mut Reader<'a>, next: Peek) -> Result<(), Fault> {
+        self.json.read(json, next)
+    }
+
+    fn read_cell(&mut self, cell: &'a [u8]) {
+        self.cell = cell;
+    }
+}
+
+fn find_in_text(text: &str, key: &str) -> Option<Value> {
+    match text.trim_start().starts_with('{') {
+        true => find_in_json(&serde_json::from_str(text).ok()?, key),
+        false => find_in_php(text, key),
     }
 }
 

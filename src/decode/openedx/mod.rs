@@ -6,65 +6,62 @@ mod tests;
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
 use self::action::{Action, is_from_server};
 use super::deed::{Actor, Deed, Meaning, Named, Place};
-use super::lenient::{List, Object, Text};
+use super::json::{self, List, Raw, Text, fields};
 use super::scalar::Scalar;
 use super::{Decoded, Decoder, Unreadable, course_key};
 use crate::domain::{Change, Fingerprint, IgnoreReason, Kind};
 
 const STAFF_ROLES: [&str; 3] = ["instructor", "staff", "limited_staff"];
 
-/// The fields of both shapes together, so that one pass reads either.
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct Line<'a> {
-    name: Text<'a>,
-    event_type: Text<'a>,
-    event_source: Text<'a>,
-    time: Scalar,
-    timestamp: Scalar,
-    username: Text<'a>,
-    page: Text<'a>,
-    referer: Text<'a>,
-    context: Object<Context<'a>>,
-    /// It can be any value, or JSON in a string and cut short, so it is read only when needed.
-    event: Option<&'a RawValue>,
-    data: Option<&'a RawValue>,
+fields! {
+    /// The fields of both shapes together, so that one pass reads either.
+    pub(super) struct Line<'a> {
+        name: Text<'a>,
+        event_type: Text<'a>,
+        event_source: Text<'a>,
+        time: Scalar<'a>,
+        timestamp: Scalar<'a>,
+        username: Text<'a>,
+        page: Text<'a>,
+        referer: Text<'a>,
+        context: Context<'a>,
+        /// It can be any value, or JSON in a string and cut short, so it is read only when needed.
+        event: Raw<'a>,
+        data: Raw<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Context<'a> {
-    user_id: Text<'a>,
-    username: Text<'a>,
-    course_id: Text<'a>,
-    event_source: Text<'a>,
-    path: Text<'a>,
-    page: Text<'a>,
-    referer: Text<'a>,
-    module: Object<Block<'a>>,
+fields! {
+    struct Context<'a> {
+        user_id: Text<'a>,
+        username: Text<'a>,
+        course_id: Text<'a>,
+        event_source: Text<'a>,
+        path: Text<'a>,
+        page: Text<'a>,
+        referer: Text<'a>,
+        module: Block<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Block<'a> {
-    usage_key: Text<'a>,
+fields! {
+    struct Block<'a> {
+        usage_key: Text<'a>,
+    }
 }
 
-/// What is read of `event`.
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Details<'a> {
-    user_id: Text<'a>,
-    username: Text<'a>,
-    course_id: Text<'a>,
-    attempt_user_id: Text<'a>,
-    exam_content_id: Text<'a>,
-    user_course_roles: List<Text<'a>>,
+fields! {
+    /// What is read of `event`.
+    struct Details<'a> {
+        user_id: Text<'a>,
+        username: Text<'a>,
+        course_id: Text<'a>,
+        attempt_user_id: Text<'a>,
+        exam_content_id: Text<'a>,
+        user_course_roles: List<Text<'a>>,
+    }
 }
 
 /// Drops what the logger wrote before the JSON. A prefix can start with a bracket, as an array does.
@@ -92,8 +89,8 @@ impl Line<'_> {
             Action::Automatic => return Ok(IgnoreReason::Automatic.into()),
             _ => self.context.course_id.is_empty(),
         };
-        let json = if needs_details { self.details_json() } else { None };
-        let details = json.as_deref().and_then(|json| serde_json::from_str(json).ok());
+        let details = needs_details.then(|| self.details_json());
+        let details = details.as_deref().and_then(|text| json::read(text).ok());
         let details: Details = details.unwrap_or_default();
 
         let course = self.course(&details);
@@ -155,10 +152,9 @@ impl Line<'_> {
     }
 
     /// Browsers send their details as JSON inside a string.
-    fn details_json(&self) -> Option<Cow<'_, str>> {
-        let json = self.event.or(self.data)?.get();
-        let json = serde_json::from_str::<String>(json).map_or(Cow::Borrowed(json), Cow::Owned);
-        json.starts_with('{').then_some(json)
+    fn details_json(&self) -> Cow<'_, [u8]> {
+        let Raw(text) = if matches!(self.event.0, b"" | b"null") { self.data } else { self.event };
+        serde_json::from_slice::<String>(text).map_or(text.into(), |it| it.into_bytes().into())
     }
 
     /// The details are asked first, since one request can change an enrolment in another course.
@@ -167,7 +163,7 @@ impl Line<'_> {
         if !named.is_empty() {
             return Some(Cow::Borrowed(named));
         }
-        let Context { path, page, referer, .. } = &*self.context;
+        let Context { path, page, referer, .. } = &self.context;
         let addresses = [&self.event_type, path, &self.page, page, &self.referer, referer];
         addresses.into_iter().find_map(|address| course_key::find(address)).map(Cow::Owned)
     }

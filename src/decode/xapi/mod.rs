@@ -12,16 +12,17 @@ use compact_str::CompactString;
 
 pub use self::issued_id::IssuedId;
 use self::statement::{Activity, Agent, Statement};
+use super::json::Item;
 use super::occasion::Occasion;
-use super::{
-    Decoded, Decoder, Items, MAX_RECORD_BYTES, Unreadable, course_key, items, parse, split,
-};
+use super::{Decoded, Decoder, Items, MAX_RECORD_BYTES, Unreadable, course_key, items, parse};
 use crate::domain::{
     AssessmentId, Change, CourseId, Fingerprint, IgnoreReason, Kind, Site, StudentId,
 };
 
 /// Takes each statement: its text, its id if it has one, and what became of it.
 pub type EmitStatement<'a> = &'a mut dyn FnMut(&[u8], Option<&str>, Result<Decoded, Unreadable>);
+
+type Sent<'a> = Item<'a, Statement<'a>>;
 
 /// What a statement says of its actor.
 enum Reading {
@@ -36,50 +37,42 @@ impl Decoder {
     /// `given_id` is a PUT's `statementId`, which a lone statement with no id takes as its own.
     pub fn statements(&self, document: &[u8], given_id: Option<&str>, emit: EmitStatement<'_>) {
         match items(document) {
-            Ok(Items::One(item)) => self.xapi_item(item, given_id, emit),
-            Ok(Items::Array(items)) => {
-                items.iter().for_each(|item| self.xapi_item(item.get().as_bytes(), None, emit));
-            }
+            Ok(Items::One(text)) => self.open(&Item { text, read_ahead: None }, given_id, emit),
+            Ok(Items::Array(items)) => items.iter().for_each(|item| self.open(item, None, emit)),
             Err(unreadable) => emit(document, None, Err(unreadable)),
         }
     }
 
     /// A statement, or a page of them.
-    pub(super) fn xapi_item(&self, item: &[u8], given_id: Option<&str>, emit: EmitStatement<'_>) {
-        let statement = parse::<Statement>(item);
-        let page = statement.as_ref().ok().and_then(|it| it.statements);
-        match page.filter(|it| it.get().starts_with('[')).map(|it| split(it.get().as_bytes())) {
-            Some(Err(unreadable)) => emit(item, None, Err(unreadable)),
-            Some(Ok(texts)) => {
-                for text in texts.iter().map(|text| text.get().as_bytes()) {
-                    self.emit_statement(text, parse(text), None, emit);
-                }
-            }
-            None => self.emit_statement(item, statement, given_id, emit),
-        }
+    fn open(&self, item: &Sent<'_>, given_id: Option<&str>, emit: EmitStatement<'_>) {
+        let opened = item.with_record(|statement| match &statement.statements {
+            Some(page) => page.iter().for_each(|item| {
+                let read = item.with_record(|it| self.emit_statement(item.text, it, None, emit));
+                read.unwrap_or_else(|_| emit(item.text, None, self.json(item.text)));
+            }),
+            None => self.emit_statement(item.text, statement, given_id, emit),
+        });
+        // What is empty or unreadable is accounted for as in any other format.
+        opened.unwrap_or_else(|_| emit(item.text, None, self.json(item.text)));
     }
 
     fn emit_statement(
         &self,
         text: &[u8],
-        statement: Result<Statement<'_>, Unreadable>,
+        statement: &Statement<'_>,
         given_id: Option<&str>,
         emit: EmitStatement<'_>,
     ) {
-        match statement {
-            Ok(statement) if text.len() <= MAX_RECORD_BYTES => {
-                let id = statement.own_id().or(given_id);
-                emit(text, id, statement.decode_as(id, self));
-            }
-            // What is empty, too large or unreadable is accounted for as in any other format.
-            _ => emit(text, None, self.json(text)),
+        if text.len() > MAX_RECORD_BYTES {
+            return emit(text, None, Err(Unreadable::too_large(MAX_RECORD_BYTES)));
         }
+        let id = statement.own_id().or(given_id);
+        emit(text, id, statement.decode_as(id, self));
     }
 }
 
 pub(super) fn decode(record: &[u8], decoder: &Decoder) -> Result<Decoded, Unreadable> {
-    let statement = parse::<Statement>(record)?;
-    statement.decode_as(statement.own_id(), decoder)
+    parse(record, |statement: &Statement<'_>| statement.decode_as(statement.own_id(), decoder))?
 }
 
 impl Statement<'_> {
@@ -151,7 +144,7 @@ impl Statement<'_> {
     fn course(&self, decoder: &Decoder) -> Result<Option<CourseId>, Unreadable> {
         let activities = &self.context.activities;
         let (parents, groupings) = (activities.parent.iter(), activities.grouping.iter());
-        let mut candidates = parents.rev().chain(groupings.rev()).chain([&*self.object]);
+        let mut candidates = parents.rev().chain(groupings.rev()).chain([&self.object]);
         let scope = |id: &str| {
             let course = decoder.site.scope(id);
             course.map(Some).map_err(|problem| Unreadable::bad_value("course", problem))

@@ -1,120 +1,111 @@
 //! The parts of a statement that are read, as they are sent.
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
-use crate::decode::lenient::{Object, Objects, Optional, Text};
+use crate::decode::json::{Item, List, Objects, Optional, Text, fields};
 use crate::decode::scalar::Scalar;
 
-/// A statement's fields and its envelopes' together, so that one pass reads any of them.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-pub(super) struct Statement<'a> {
-    pub id: Text<'a>,
-    pub object_type: Text<'a>,
-    pub actor: Object<Agent<'a>>,
-    pub verb: Object<Verb<'a>>,
-    pub object: Object<Activity<'a>>,
-    pub result: Object<Scored>,
-    pub context: Object<Context<'a>>,
-    pub timestamp: Scalar,
-    pub stored: Scalar,
+fields! {
+    /// A statement's fields and its envelopes' together, so that one pass reads any of them.
+    pub(super) struct Statement<'a> {
+        pub id: Text<'a>,
+        pub object_type: Text<'a> = "objectType",
+        pub actor: Agent<'a>,
+        pub verb: Verb<'a>,
+        pub object: Activity<'a>,
+        pub result: Scored<'a>,
+        pub context: Context<'a>,
+        pub timestamp: Scalar<'a>,
+        pub stored: Scalar<'a>,
 
-    /// A page of a record store's answer.
-    pub statements: Option<&'a RawValue>,
-    /// Learning Locker's full document.
-    pub statement: Optional<Statement<'a>>,
-    pub voided: Scalar,
+        /// A page of a record store's answer.
+        pub statements: List<Item<'a, Statement<'a>>>,
+        /// Learning Locker's full document.
+        pub statement: Optional<Statement<'a>>,
+        pub voided: Scalar<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct Agent<'a> {
-    #[serde(rename = "objectType")]
-    pub object_type: Text<'a>,
-    pub account: Object<Account>,
-    pub mbox: Text<'a>,
-    pub mbox_sha1sum: Text<'a>,
-    pub openid: Text<'a>,
+fields! {
+    pub(super) struct Agent<'a> {
+        pub object_type: Text<'a> = "objectType",
+        pub account: Account<'a>,
+        pub mbox: Text<'a>,
+        pub mbox_sha1sum: Text<'a>,
+        pub openid: Text<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Account {
-    pub name: Scalar,
+fields! {
+    pub(super) struct Account<'a> {
+        pub name: Scalar<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct Verb<'a> {
-    pub id: Text<'a>,
+fields! {
+    pub(super) struct Verb<'a> {
+        pub id: Text<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct Activity<'a> {
-    /// An object that is a person or a sub-statement has none.
-    pub id: Text<'a>,
-    pub definition: Object<Definition<'a>>,
+fields! {
+    pub(super) struct Activity<'a> {
+        /// An object that is a person or a sub-statement has none.
+        pub id: Text<'a>,
+        pub definition: Definition<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct Definition<'a> {
-    pub r#type: Text<'a>,
+fields! {
+    pub(super) struct Definition<'a> {
+        pub class: Text<'a> = "type",
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Scored {
-    pub score: Object<Score>,
+fields! {
+    pub(super) struct Scored<'a> {
+        pub score: Score<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Score {
-    raw: Scalar,
-    min: Scalar,
-    max: Scalar,
-    scaled: Scalar,
+fields! {
+    pub(super) struct Score<'a> {
+        raw: Scalar<'a>,
+        min: Scalar<'a>,
+        max: Scalar<'a>,
+        scaled: Scalar<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct Context<'a> {
-    #[serde(rename = "contextActivities")]
-    pub activities: Object<ContextActivities<'a>>,
-    pub instructor: Object<Agent<'a>>,
-    pub extensions: Object<Extensions<'a>>,
+fields! {
+    pub(super) struct Context<'a> {
+        pub activities: ContextActivities<'a> = "contextActivities",
+        pub instructor: Agent<'a>,
+        pub extensions: Extensions<'a>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct ContextActivities<'a> {
-    pub parent: Objects<Activity<'a>>,
-    pub grouping: Objects<Activity<'a>>,
+fields! {
+    pub(super) struct ContextActivities<'a> {
+        pub parent: Objects<Activity<'a>>,
+        pub grouping: Objects<Activity<'a>>,
+    }
 }
 
-/// Learning Locker's database writes the dots of a key as `&46;`.
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct Extensions<'a> {
-    #[serde(
-        rename = "http://lrs.learninglocker.net/define/extensions/info",
-        alias = "http://lrs&46;learninglocker&46;net/define/extensions/info"
-    )]
-    pub moodle: Object<MoodleInfo<'a>>,
-    #[serde(
-        rename = "https://w3id.org/xapi/openedx/extension/transformer-version",
-        alias = "https://w3id&46;org/xapi/openedx/extension/transformer-version"
-    )]
-    pub openedx_version: Text<'a>,
+fields! {
+    /// Learning Locker's database writes the dots of a key as `&46;`.
+    pub(super) struct Extensions<'a> {
+        pub moodle: MoodleInfo<'a> =
+            "http://lrs.learninglocker.net/define/extensions/info"
+            | "http://lrs&46;learninglocker&46;net/define/extensions/info",
+        pub openedx_version: Text<'a> =
+            "https://w3id.org/xapi/openedx/extension/transformer-version"
+            | "https://w3id&46;org/xapi/openedx/extension/transformer-version",
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub(super) struct MoodleInfo<'a> {
-    pub event_name: Text<'a>,
+fields! {
+    pub(super) struct MoodleInfo<'a> {
+        pub event_name: Text<'a>,
+    }
 }
 
 impl Verb<'_> {
@@ -125,11 +116,11 @@ impl Verb<'_> {
 
 impl Activity<'_> {
     pub fn type_word(&self) -> &str {
-        last_word(&self.definition.r#type)
+        last_word(&self.definition.class)
     }
 }
 
-impl Score {
+impl Score<'_> {
     /// Out of 100 where the range is known. `scaled` comes second, because some senders spread it
     /// from 0 to 1 and Moodle from -1 to 1. Moodle's score for no mark lies below the minimum.
     pub fn mark(&self) -> Option<f64> {

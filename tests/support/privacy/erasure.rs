@@ -175,7 +175,7 @@ fn a_number_in_a_date_or_a_fault_does_not_make_a_reject_somebodys() {
     space.write("4711-2026-12-7.jsonl", event("s1", "101", 1) + "{\"student\": 7 x}\n");
     space.command("import events 4711-2026-12-7.jsonl").output().unwrap();
     let export = space.json("student export 4711");
-    assert!(export["rejects"][0]["cause"].as_str().unwrap().ends_with("column 15"), "{export}");
+    assert!(export["rejects"][0]["cause"].as_str().unwrap().ends_with("byte 15"), "{export}");
     for id in ["2026", "12", "7", "2", "15"] {
         space.fails(&format!("student export {id}"), 1, "nothing is held");
     }
