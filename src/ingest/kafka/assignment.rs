@@ -11,7 +11,6 @@ use rdkafka::{ClientContext, Offset, TopicPartitionList};
 
 use super::start::{self, Start, decide};
 use super::{PATIENCE, Source};
-use crate::ingest::Origin;
 use crate::kafka::describe_topic;
 use crate::store::Position;
 
@@ -37,9 +36,8 @@ pub(super) struct State {
 
 /// How far a partition has been read.
 pub(super) struct Cursor {
-    pub origin: Origin,
-    /// Where the records that are not yet in the buffer begin.
-    pub pushed: i64,
+    /// Where the records that are not yet on their way to the buffer begin.
+    pub handed_on: i64,
     pub read: Position,
 }
 
@@ -105,12 +103,8 @@ impl Context {
         // librdkafka remembers a pause across assignments, so either way it must be told.
         if state.is_paused { consumer.pause(&list) } else { consumer.resume(&list) }?;
         for read in starts {
-            let origin = Origin {
-                source: format!("{}, partition {}", read.topic, read.partition),
-                unit: "offset",
-            };
             let cursors = state.cursors.entry(read.topic.clone()).or_default();
-            cursors.insert(read.partition, Cursor { origin, pushed: read.next, read });
+            cursors.insert(read.partition, Cursor { handed_on: read.next, read });
         }
         Ok(())
     }
@@ -166,7 +160,7 @@ impl Context {
         Ok(at(range.0))
     }
 
-    /// Records already decoded from these partitions are still saved. That is harmless, and the
+    /// Records already fetched from these partitions are still saved. That is harmless, and the
     /// next owner reads them again from the stored position.
     fn revoke(&self, consumer: &Consumer, revoked: &TopicPartitionList) -> Result<()> {
         let mut state = self.state();

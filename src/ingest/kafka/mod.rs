@@ -3,6 +3,7 @@
 
 mod assignment;
 mod backlog;
+mod fetched;
 mod inspect;
 mod session;
 mod stall;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use rdkafka::ClientConfig;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
@@ -34,13 +36,17 @@ use crate::store::Store;
 const PATIENCE: Duration = Duration::from_secs(5);
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
+/// One thread cannot poll fast enough for more.
+const MAX_DECODING_THREADS: usize = 4;
 
 const DEFAULT_PROPERTIES: &[(&str, &str)] = &[
     ("group.protocol", "classic"),
     // The default of a second leaves the consumer idle whenever its queue has filled.
-    ("fetch.queue.backoff.ms", "10"),
-    ("fetch.max.bytes", "8388608"),
-    ("queued.max.messages.kbytes", "32768"),
+    ("fetch.queue.backoff.ms", "5"),
+    // A fetch is unpacked all at once, to over ten times its size. A larger batch still comes alone.
+    ("fetch.max.bytes", "1048576"),
+    ("max.partition.fetch.bytes", "131072"),
+    ("queued.max.messages.kbytes", "8192"),
     ("check.crcs", "true"),
     ("topic.metadata.refresh.interval.ms", "30000"),
 ];
@@ -64,6 +70,8 @@ pub struct Source {
     buffer: Buffer,
     metrics: Metrics,
     runtime: Handle,
+    /// Its own, since the shared pool's threads may be waiting for room in the buffer.
+    decoding_pool: ThreadPool,
     liveness: Liveness,
     /// The newest survey whose ends the store has reached.
     cleared_tx: watch::Sender<Option<Arc<Survey>>>,
@@ -81,6 +89,8 @@ impl Source {
         let kafka = &config.kafka;
         let mut client = client_config(kafka, DEFAULT_PROPERTIES, FIXED_PROPERTIES)?;
         client.set("group.id", &kafka.group);
+        // It is meant for the producer. A consumer would refuse to fetch less than it at a time.
+        client.remove("message.max.bytes");
         // An SQLite store has one daemon. Under a fixed name it takes its partitions back at once
         // after a crash, and a second daemon cannot quietly take half of them.
         if !store.is_shared() && client.get("group.instance.id").is_none() {
@@ -100,6 +110,10 @@ impl Source {
             buffer,
             metrics,
             runtime: Handle::current(),
+            decoding_pool: ThreadPoolBuilder::new()
+                .num_threads(rayon::current_num_threads().min(MAX_DECODING_THREADS))
+                .thread_name(|index| format!("decoding-{index}"))
+                .build()?,
             liveness,
             cleared_tx: watch::Sender::new(None),
         })

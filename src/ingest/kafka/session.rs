@@ -1,11 +1,11 @@
-//! The life of one consumer: poll, decode, push, and check that the store agrees.
+//! The life of one consumer: poll, have decoded, push, and check that the store agrees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use chrono::{DateTime, Utc};
+use chrono::Utc;
 use rdkafka::consumer::{CommitMode, Consumer as _};
 use rdkafka::error::KafkaError;
 use rdkafka::message::BorrowedMessage;
@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::assignment::{Consumer, Context};
 use super::backlog::offsets;
+use super::fetched::Fetched;
 use super::stall::{self, Waiting};
 use super::{PATIENCE, Source};
 use crate::decode::Decoder;
@@ -25,6 +26,10 @@ use crate::store::{Position, Span};
 
 /// The longest that a record waits before it is pushed.
 const TURN: Duration = Duration::from_millis(100);
+/// A turn ends sooner if it has fetched this much.
+const TURN_BYTES: usize = 256 << 10;
+/// The batches that may be with the decoding threads while polling goes on.
+const MAX_DECODING: usize = 8;
 const AUDIT_EVERY: Duration = Duration::from_secs(2);
 /// A bad producer could otherwise fill the log.
 const LOG_REJECTS_EVERY: Duration = Duration::from_secs(10);
@@ -33,13 +38,20 @@ pub(super) struct Session<'a> {
     source: &'a Source,
     consumer: &'a Consumer,
     /// By topic.
-    batches: BTreeMap<String, (Decoder, Batch)>,
+    fetched: BTreeMap<&'a str, Fetched>,
+    /// Oldest first. They are pushed in that order, since each one's spans continue the last's.
+    decoding: VecDeque<mpsc::Receiver<Batch>>,
     last_ticket: Ticket,
     /// What the store must hold once its ticket is committed.
     expected: Option<Expectation>,
     mirrored: Vec<Position>,
     rejects_logged: Option<Instant>,
     waiting: Waiting,
+}
+
+enum Turn {
+    Full,
+    CaughtUp,
 }
 
 struct Expectation {
@@ -54,13 +66,11 @@ impl Session<'_> {
         let consumer: Consumer =
             source.client.create_with_context(context).map_err(creation_error)?;
         consumer.subscribe(&source.decoders.keys().map(String::as_str).collect::<Vec<_>>())?;
-        let batches = source.decoders.iter().map(|(topic, decoder)| {
-            (topic.clone(), (decoder.clone(), Batch::new(decoder.format.into())))
-        });
         let mut session = Session {
             source,
             consumer: &consumer,
-            batches: batches.collect(),
+            fetched: source.decoders.keys().map(|it| (it.as_str(), Fetched::default())).collect(),
+            decoding: VecDeque::new(),
             last_ticket: Ticket::default(),
             expected: None,
             mirrored: Vec::new(),
@@ -79,7 +89,7 @@ impl Session<'_> {
         while !stop.is_cancelled() {
             self.source.liveness.beat("consumer");
             let polled = self.poll();
-            self.push();
+            self.hand_on(if matches!(polled, Ok(Turn::Full)) { MAX_DECODING } else { 0 })?;
             polled?;
             self.pause_while_full()?;
             if audited.elapsed() >= AUDIT_EVERY {
@@ -91,36 +101,39 @@ impl Session<'_> {
                 checked = Instant::now();
             }
         }
-        Ok(())
+        self.hand_on(0)
     }
 
-    fn poll(&mut self) -> Result<()> {
+    fn poll(&mut self) -> Result<Turn> {
         let deadline = Instant::now() + TURN;
-        for _ in 0..BATCH_RECORDS {
-            let Some(wait) = deadline.checked_duration_since(Instant::now()) else { break };
-            match self.consumer.poll(wait) {
-                Some(Ok(message)) => self.decode(&message)?,
+        let (mut turn, mut num_records, mut num_bytes) = (Turn::Full, 0, 0);
+        while num_records < BATCH_RECORDS && num_bytes < TURN_BYTES {
+            // The clock is slow beside a poll, so it is read only when the queue is empty.
+            let waiting = || self.consumer.poll(deadline.checked_duration_since(Instant::now())?);
+            match self.consumer.poll(Duration::ZERO).or_else(waiting) {
+                Some(Ok(message)) => {
+                    num_bytes += message.payload_len();
+                    self.keep(&message);
+                }
                 Some(Err(error)) => tolerate(error)?,
-                None => break,
+                None => {
+                    turn = Turn::CaughtUp;
+                    break;
+                }
             }
+            num_records += 1;
         }
-        self.consumer.context().state().fault.take().map_or(Ok(()), Err)
+        self.consumer.context().state().fault.take().map_or(Ok(turn), Err)
     }
 
-    fn decode(&mut self, message: &BorrowedMessage<'_>) -> Result<()> {
-        let mut state = self.consumer.context().state();
-        let topic = message.topic();
-        let cursor = state.cursor(topic, message.partition());
-        let (Some(cursor), Some((decoder, batch))) = (cursor, self.batches.get_mut(topic)) else {
-            return Ok(());
-        };
-        decoder.arrival = message.timestamp().to_millis().and_then(DateTime::from_timestamp_millis);
-        let (offset, document) = (message.offset().unsigned_abs(), message.payload());
-        batch.decode(&cursor.origin, offset, decoder, document.unwrap_or_default());
-        // The position stays before a record that could not be judged, so it is read again.
-        batch.held_up.take().map_or(Ok(()), Err)?;
-        cursor.read.next = message.offset() + 1;
-        Ok(())
+    fn keep(&mut self, message: &BorrowedMessage<'_>) {
+        let (mut state, topic) = (self.consumer.context().state(), message.topic());
+        if let Some(cursor) = state.cursor(topic, message.partition())
+            && let Some(fetched) = self.fetched.get_mut(topic)
+        {
+            fetched.add(message);
+            cursor.read.next = message.offset() + 1;
+        }
     }
 
     /// Transaction markers and aborted records take up offsets but never reach us. A position left
@@ -139,27 +152,45 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn push(&mut self) {
+    /// Has what was fetched decoded, and pushes all but the newest `num_left` batches.
+    fn hand_on(&mut self, num_left: usize) -> Result<()> {
         let mut state = self.consumer.context().state();
-        for (topic, (decoder, batch)) in &mut self.batches {
-            decoder.now = Utc::now();
-            let mut batch = std::mem::replace(batch, Batch::new(decoder.format.into()));
+        for (&topic, fetched) in &mut self.fetched {
             let cursors = state.cursors.get_mut(topic).into_iter().flat_map(BTreeMap::values_mut);
-            for cursor in cursors.filter(|cursor| cursor.read.next != cursor.pushed) {
-                batch.spans.push(Span { start: cursor.pushed, end: cursor.read.clone() });
-                cursor.pushed = cursor.read.next;
-            }
-            if let Some(reject) = batch.rejects().first()
-                && self.rejects_logged.is_none_or(|logged| logged.elapsed() >= LOG_REJECTS_EVERY)
-            {
-                let others = batch.tally().num_rejected() - 1;
-                tracing::warn!(others, "rejected {}: {}", reject.place(), reject.cause);
-                self.rejects_logged = Some(Instant::now());
-            }
-            if batch.num_records() > 0 || !batch.spans.is_empty() {
-                self.last_ticket = self.source.buffer.push(batch);
+            let moved = cursors.filter(|cursor| cursor.read.next != cursor.handed_on);
+            let spans = Vec::from_iter(moved.map(|cursor| Span {
+                start: std::mem::replace(&mut cursor.handed_on, cursor.read.next),
+                end: cursor.read.clone(),
+            }));
+            if !fetched.is_empty() || !spans.is_empty() {
+                let decoder = Decoder { now: Utc::now(), ..self.source.decoders[topic].clone() };
+                let (fetched, topic) = (std::mem::take(fetched), topic.to_owned());
+                let (batch_tx, batch_rx) = mpsc::sync_channel(1);
+                let decode = move || drop(batch_tx.send(fetched.decode(&topic, decoder, spans)));
+                self.source.decoding_pool.spawn(decode);
+                self.decoding.push_back(batch_rx);
             }
         }
+        drop(state);
+        while self.decoding.len() > num_left
+            && let Some(oldest) = self.decoding.pop_front()
+        {
+            self.push(oldest.recv()?)?;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, mut batch: Batch) -> Result<()> {
+        if let Some(reject) = batch.rejects().first()
+            && self.rejects_logged.is_none_or(|logged| logged.elapsed() >= LOG_REJECTS_EVERY)
+        {
+            let others = batch.tally().num_rejected() - 1;
+            tracing::warn!(others, "rejected {}: {}", reject.place(), reject.cause);
+            self.rejects_logged = Some(Instant::now());
+        }
+        let held_up = batch.held_up.take();
+        self.last_ticket = self.source.buffer.push(batch);
+        Ok(held_up.map_or(Ok(()), Err)?)
     }
 
     /// Polling goes on during a pause, or the group would take the consumer for dead.
@@ -186,7 +217,7 @@ impl Session<'_> {
     /// Checks that the topics are the ones we were reading and that the store holds what we gave it.
     fn audit(&mut self) -> Result<()> {
         self.pass_markers()?;
-        self.push();
+        self.hand_on(0)?;
         let context = self.consumer.context();
         let read = self.read_positions();
         for topic in self.source.decoders.keys() {
