@@ -68,7 +68,8 @@ impl DaySet {
             return Union { robot: num_offered, ..Union::default() };
         }
         let mut merged = [self.entries.as_slice(), offered].concat();
-        merged.sort_unstable();
+        // The stable sort finds that the stored entries are in order already.
+        merged.sort();
         merged.dedup_by(|greater, kept| {
             let is_repeat = greater.fingerprint == kept.fingerprint;
             if is_repeat {

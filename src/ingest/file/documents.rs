@@ -47,7 +47,7 @@ pub(super) fn groups(mut input: impl BufRead) -> impl Iterator<Item = io::Result
                 }
                 Ok(bytes) => {
                     let length = bytes.len();
-                    bytes.iter().for_each(|&byte| scanner.scan(byte, &mut group));
+                    scanner.scan_all(bytes, &mut group);
                     input.consume(length);
                     num_scanned += length;
                 }
@@ -59,6 +59,19 @@ pub(super) fn groups(mut input: impl BufRead) -> impl Iterator<Item = io::Result
 }
 
 impl Scanner {
+    fn scan_all(&mut self, mut bytes: &[u8], group: &mut Group) {
+        while let [byte, rest @ ..] = bytes {
+            self.scan(*byte, group);
+            bytes = rest;
+            // Most bytes are inside strings, where only these three matter.
+            if self.in_string && !self.is_escaped {
+                let plain = memchr::memchr3(b'"', b'\\', b'\n', bytes).unwrap_or(bytes.len());
+                self.keep(&bytes[..plain]);
+                bytes = &bytes[plain..];
+            }
+        }
+    }
+
     fn scan(&mut self, byte: u8, group: &mut Group) {
         if byte == b'\n' {
             self.lines_passed += 1;
@@ -86,10 +99,7 @@ impl Scanner {
         if self.record.is_empty() {
             self.start_line = self.lines_passed + 1;
         }
-        // Enough of an overlong record is kept for the decoder to refuse it.
-        if self.record.len() <= MAX_DOCUMENT_BYTES {
-            self.record.push(byte);
-        }
+        self.keep(&[byte]);
         match byte {
             _ if self.is_escaped => self.is_escaped = false,
             b'\\' if self.in_string => self.is_escaped = true,
@@ -104,6 +114,13 @@ impl Scanner {
         }
         if !self.in_string && !byte.is_ascii_whitespace() {
             self.last_sign = byte;
+        }
+    }
+
+    /// Enough of an overlong record is kept for the decoder to refuse it.
+    fn keep(&mut self, bytes: &[u8]) {
+        if self.record.len() <= MAX_DOCUMENT_BYTES {
+            self.record.extend_from_slice(bytes);
         }
     }
 

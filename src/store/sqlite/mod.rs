@@ -55,7 +55,7 @@ impl Sqlite {
             .with_context(|| format!("cannot create the store {}", path.display()))?;
         let file = Self::new(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         held(&file.writer).execute_batch(
-            "PRAGMA page_size = 8192; PRAGMA cache_size = -32768; PRAGMA synchronous = FULL;
+            "PRAGMA page_size = 8192; PRAGMA cache_size = -16384; PRAGMA synchronous = FULL;
              PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 134217728;",
         )?;
         Ok(file)
