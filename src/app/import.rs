@@ -11,7 +11,7 @@ use super::App;
 use crate::decode::{Decoded, DownloadOptions, RecordFormat, Unreadable};
 use crate::domain::{Course, CourseId, Format, Tally};
 use crate::ingest::file::BATCH_RECORDS;
-use crate::ingest::{Batch, Feed, OnError, Origin, Writer};
+use crate::ingest::{Batch, Feed, OnError, Origin, Writer, Written};
 use crate::metrics::Metrics;
 use crate::store::Reject;
 use crate::tables::oulad::{self, ClickError};
@@ -43,7 +43,8 @@ impl App {
         let reading = tokio::task::spawn_blocking(move || (read(&feed).err(), feed.finish())).await;
         stop.cancel();
         let mut tally = Tally::default();
-        writing.await??.values().for_each(|of_format| tally += of_format);
+        let Written { receipt, courses: named } = writing.await??;
+        receipt.values().for_each(|of_format| tally += of_format);
         let (failure, fed) = reading?;
         ensure!(
             self.store.incarnation().await? == incarnation,
@@ -51,7 +52,7 @@ impl App {
         );
         let courses = self.store.courses().await?;
         let known: BTreeSet<&CourseId> = courses.iter().flat_map(Course::lms_ids).collect();
-        let unknown_courses = fed.courses.into_iter().filter(|id| !known.contains(id)).collect();
+        let unknown_courses = named.into_iter().filter(|id| !known.contains(id)).collect();
         Ok(Imported { tally, rejects: fed.rejects, unknown_courses, failure })
     }
 

@@ -171,7 +171,7 @@ async fn serve(
         Mailer { app: app.clone(), as_of, metrics: metrics.clone(), postman, last_slot: None };
     sources.spawn(liveness.clone().watch("mailer", mailer.run(stop_sources.clone())));
     background.spawn(keeper::run(app.clone()));
-    let scheduler = Scheduler { app: app.clone(), as_of, metrics, backlog };
+    let scheduler = Scheduler { app: app.clone(), as_of, metrics, backlog, buffer: buffer.clone() };
     background.spawn(liveness.clone().watch("scheduler", scheduler.run()));
     let mut writing = tokio::spawn(liveness.watch("writer", writer.run(stop_writer.clone())));
 

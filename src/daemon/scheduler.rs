@@ -4,9 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
+use tokio::time::timeout;
 
 use super::timetable::Timetable;
 use crate::app::{Analysed, Analyst, App};
+use crate::ingest::Buffer;
 use crate::ingest::kafka::Backlog;
 use crate::metrics::Metrics;
 use crate::store::{CourseState, Job, LEASE, keep_leased};
@@ -17,12 +19,15 @@ const LOOK_EVERY: Duration = Duration::from_secs(10);
 /// How long a cycle that is under way waits for Kafka to be read.
 const KAFKA_PATIENCE: Duration = Duration::from_secs(60);
 const RETRY_AFTER: TimeDelta = TimeDelta::minutes(5);
+/// While ingest is strained, the analysis rests up to this many times as long as it has worked.
+const MAX_REST: u32 = 4;
 
 pub(super) struct Scheduler {
     pub app: App,
     pub as_of: Option<NaiveDate>,
     pub metrics: Metrics,
     pub backlog: Option<Backlog>,
+    pub buffer: Buffer,
 }
 
 /// An analyst, and the state of the store that what it has loaded is good for.
@@ -74,6 +79,7 @@ impl Scheduler {
         let due = sitting.analyst.due_courses().await?.into_iter().map(|course| course.id);
         store.enqueue_jobs(due.collect(), slot).await?;
         while let Some(job) = store.claim_job(Utc::now(), Utc::now() + LEASE).await? {
+            let started = Instant::now();
             let extend = |until| store.extend_lease(job.clone(), until);
             let analysed = keep_leased(self.analyse(&mut sitting, &job), extend).await?;
             if !analysed.is_published {
@@ -85,6 +91,7 @@ impl Scheduler {
             if analysed.state == CourseState::Failed {
                 store.extend_lease(job, Utc::now() + RETRY_AFTER).await?;
             }
+            let _ = timeout(started.elapsed() * MAX_REST, self.buffer.until_at_ease()).await;
         }
         sitting.analyst.finish().await;
         Ok(())

@@ -29,6 +29,8 @@ pub struct WriterStopped;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
     pub committed: Ticket,
+    /// The last commit was slow, and more records were waiting when it ended.
+    pub is_strained: bool,
 }
 
 struct Shared {
@@ -109,6 +111,11 @@ impl Buffer {
         }
         let mut progress_rx = self.progress_rx.clone();
         progress_rx.wait_for(|it| it.committed >= ticket).await.map(drop).map_err(|_| WriterStopped)
+    }
+
+    /// Waits while the store struggles to keep up.
+    pub async fn until_at_ease(&self) {
+        let _ = self.progress_rx.clone().wait_for(|it| !it.is_strained).await;
     }
 
     pub(super) async fn until_filled(&self) {

@@ -1,6 +1,5 @@
 //! Hands batches to the buffer from blocking threads.
 
-use std::collections::BTreeSet;
 use std::io::Read;
 use std::sync::{Mutex, PoisonError};
 
@@ -9,10 +8,8 @@ use tokio::runtime::Handle;
 
 use super::{Batch, Buffer, MAX_LISTED_REJECTS, Ticket, file};
 use crate::decode::Decoder;
-use crate::domain::{CourseId, Tally};
+use crate::domain::Tally;
 use crate::store::Reject;
-
-const MAX_NOTED_COURSES: usize = 10_000;
 
 /// It waits while the buffer is full.
 pub struct Feed {
@@ -29,8 +26,6 @@ pub struct Fed {
     pub tally: Tally,
     /// The first rejects, in order of place.
     pub rejects: Vec<Reject>,
-    /// The first courses that events named.
-    pub courses: BTreeSet<CourseId>,
 }
 
 impl Feed {
@@ -43,16 +38,10 @@ impl Feed {
         batch.held_up.clone().map_or(Ok(()), Err)?;
         self.runtime.block_on(self.buffer.room())?;
         let (tally, rejects) = (batch.tally().clone(), batch.rejects().to_vec());
-        let runs = batch.events.chunk_by(|one, next| one.course == next.course);
-        let courses: foldhash::HashSet<&CourseId> = runs.map(|run| &run[0].course).collect();
-        let courses: Vec<CourseId> = courses.into_iter().cloned().collect();
         let ticket = self.buffer.push(batch);
         let mut fed = self.fed.lock().unwrap_or_else(PoisonError::into_inner);
         fed.last_ticket = fed.last_ticket.max(ticket);
         fed.tally += &tally;
-        if fed.courses.len() < MAX_NOTED_COURSES {
-            fed.courses.extend(courses);
-        }
         if !rejects.is_empty() {
             fed.rejects.extend(rejects);
             fed.rejects.sort_by(|a, b| (&a.source, a.number).cmp(&(&b.source, b.number)));

@@ -14,4 +14,4 @@ pub use buffer::{Buffer, Ticket, WriterStopped};
 pub use dead_letters::DeadLetterTopic;
 pub use feed::{Fed, Feed};
 pub use keys::{KeyRing, KeysUnavailable};
-pub use writer::{OnError, Writer};
+pub use writer::{OnError, Writer, Written};

@@ -1,5 +1,6 @@
 //! Seals the buffer and commits it, one commit at a time and in order.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,13 +9,16 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::buffer::{Buffer, Progress};
+use crate::domain::CourseId;
 use crate::metrics::Metrics;
 use crate::store::{Commit, Receipt, Store};
 
 /// How long records may wait for company. Fewer, larger commits rewrite fewer rows.
 const LINGER: Duration = Duration::from_millis(250);
+const SLOW_COMMIT: Duration = Duration::from_millis(250);
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
+const MAX_NOTED_COURSES: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnError {
@@ -22,6 +26,14 @@ pub enum OnError {
     Fail,
     /// For the daemon: the buffer fills, and the sources pause until the store is back.
     Retry,
+}
+
+/// The account of all of a writer's commits.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub receipt: Receipt,
+    /// The first courses that events named.
+    pub courses: BTreeSet<CourseId>,
 }
 
 pub struct Writer {
@@ -49,9 +61,9 @@ impl Writer {
         self.buffer.clone()
     }
 
-    /// Commits until `stop` is cancelled and the buffer is empty. Returns the account of it all.
-    pub async fn run(self, stop: CancellationToken) -> Result<Receipt> {
-        let mut total = Receipt::new();
+    /// Commits until `stop` is cancelled and the buffer is empty.
+    pub async fn run(self, stop: CancellationToken) -> Result<Written> {
+        let mut total = Written::default();
         loop {
             let gathering = async {
                 self.buffer.until_filled().await;
@@ -65,14 +77,19 @@ impl Writer {
             let (ticket, commit) = tokio::task::spawn_blocking(move || buffer.seal()).await?;
             // Sealing made room.
             self.progress_tx.send_modify(|_| {});
-            let commit = Arc::new(commit);
+            let (commit, started) = (Arc::new(commit), Instant::now());
             let receipt = self.commit(commit.clone(), &stop).await?;
             self.metrics.count_events(&commit);
             for (format, tally) in receipt {
                 self.metrics.count_records(format, &tally);
-                *total.entry(format).or_default() += &tally;
+                *total.receipt.entry(format).or_default() += &tally;
             }
-            self.progress_tx.send_modify(|progress| progress.committed = ticket);
+            let is_strained = started.elapsed() > SLOW_COMMIT && self.buffer.num_records() > 0;
+            self.progress_tx.send_replace(Progress { committed: ticket, is_strained });
+            if total.courses.len() < MAX_NOTED_COURSES {
+                let classes = commit.days.chunk_by(|(a, _), (b, _)| a.course == b.course);
+                total.courses.extend(classes.map(|class| class[0].0.course.clone()));
+            }
         }
     }
 

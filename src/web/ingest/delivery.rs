@@ -79,7 +79,7 @@ impl Delivery {
                 Err(error) => return Err(Refusal::bad_request(format!("{error:#}"))),
                 Ok(()) => {}
             }
-            let Fed { last_ticket, tally, rejects, .. } = feed.finish();
+            let Fed { last_ticket, tally, rejects } = feed.finish();
             Ok((last_ticket, Receipt::new(&tally, rejects), ()))
         });
         Ok(committing.await?.0)
