@@ -110,7 +110,10 @@ impl<'a> Reader<'a> {
         let mut name = self.cursor.next_object_bytes();
         while let Some(known) = name.map_err(|error| Fault::of(error, self.base))? {
             let field = match object.field(known) {
-                None if known.contains(&b'\\') => object.field(&unescaped(known)),
+                None if known.contains(&b'\\') || self.checked.is_empty() => {
+                    let name = decode_name(known);
+                    object.field(&name.ok_or(Fault::Invalid { at: self.place() as u32 - 1 })?)
+                }
                 field => field,
             };
             let next = self.ask(Jiter::peek)?;
@@ -242,11 +245,12 @@ impl From<Fault> for Unreadable {
     }
 }
 
-/// PHP escapes the slashes of a name that is an IRI.
+/// PHP escapes the slashes of a name that is an IRI. A damaged name may have been one that we read,
+/// so it cannot be passed over.
 #[cold]
-fn unescaped(name: &[u8]) -> Vec<u8> {
+fn decode_name(name: &[u8]) -> Option<Vec<u8>> {
     let quoted = [b"\"", name, b"\""].concat();
-    cursor(&quoted).next_str().unwrap_or_default().into()
+    cursor(&quoted).next_str().ok().map(Vec::from)
 }
 
 /// Python, and so Open edX, writes `NaN` and `Infinity`.

@@ -40,10 +40,11 @@ fn nothing_in_a_skipped_field_costs_the_record() {
 }
 
 #[test]
-fn a_name_is_known_however_it_is_escaped() {
+fn a_name_is_known_however_it_is_escaped_and_refused_if_damaged() {
     assert_eq!(name_in(r#"{"a\/name":"x"}"#), "x");
     assert_eq!(name_in(r#"{"\u0061lias":"x"}"#), "x");
     assert_eq!(name_in(r#"{"a\\/name":"x"}"#), "");
+    assert_eq!(name_in(b"{\"al\xffas\":\"x\"}"), "it is not valid JSON, at byte 9");
 }
 
 #[test]

@@ -149,6 +149,13 @@ fn a_blank_course_is_looked_for_in_the_details_and_addresses() {
 }
 
 #[test]
+fn pythons_nan_does_not_cost_a_line() {
+    let line = with(with(play(), "event currentTime", "?"), "context course_id", "");
+    let line = with(line, "event course_id", KEY).to_string();
+    check(line.replace(r#""?""#, "NaN"), counted("video"));
+}
+
+#[test]
 fn an_enormous_course_id_is_refused() {
     let enormous = with(play(), "context course_id", "x".repeat(5000));
     check(enormous, "bad_value: `course_id` is longer than 512 bytes");
