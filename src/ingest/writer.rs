@@ -113,3 +113,45 @@ impl Writer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::domain::{Format, IgnoreReason};
+    use crate::ingest::{Batch, Origin};
+    use crate::store::IfMissing;
+
+    #[tokio::test]
+    async fn ingest_is_strained_only_while_records_wait_behind_a_slow_commit() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("store.db");
+        let (settings, zone) = (Default::default(), Some(chrono_tz::UTC));
+        let store = Store::open(path.to_str().unwrap(), &settings, zone, IfMissing::Create).await;
+        let writer = Writer::new(store.unwrap(), 100, OnError::Fail, Metrics::default());
+        let buffer = writer.buffer();
+        tokio::spawn(writer.run(CancellationToken::new()));
+        let push = || {
+            let mut batch = Batch::new(Format::Native);
+            let origin = Origin { source: "test".into(), unit: "line" };
+            batch.add(&origin, 1, Ok(IgnoreReason::Empty.into()));
+            buffer.push(batch)
+        };
+        let rival = rusqlite::Connection::open(&path).unwrap();
+        for has_more in [true, false] {
+            rival.execute_batch("BEGIN IMMEDIATE").unwrap();
+            let slow = push();
+            while buffer.num_records() > 0 {
+                tokio::time::sleep(LINGER / 10).await;
+            }
+            tokio::time::sleep(2 * SLOW_COMMIT).await;
+            let last = if has_more { push() } else { slow };
+            rival.execute_batch("COMMIT").unwrap();
+            buffer.committed(slow).await.unwrap();
+            assert_eq!(buffer.until_at_ease().now_or_never().is_none(), has_more);
+            buffer.committed(last).await.unwrap();
+            assert!(buffer.until_at_ease().now_or_never().is_some());
+        }
+    }
+}

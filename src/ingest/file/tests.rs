@@ -38,13 +38,8 @@ fn import(files: &[&[u8]]) -> Imported {
     let read =
         files.iter().try_for_each(|file| feed.read("file", gunzip(*file).unwrap(), &decoder));
     stop.cancel();
-    let tally = runtime
-        .block_on(writing)
-        .unwrap()
-        .unwrap()
-        .receipt
-        .remove(&Format::Native)
-        .unwrap_or_default();
+    let mut written = runtime.block_on(writing).unwrap().unwrap();
+    let tally = written.receipt.remove(&Format::Native).unwrap_or_default();
     let accounted =
         tally.counted + tally.facts + tally.duplicate + tally.num_ignored() + tally.num_rejected();
     assert_eq!(tally.received, accounted);

@@ -189,7 +189,7 @@ impl Session<'_> {
             self.rejects_logged = Some(Instant::now());
         }
         let held_up = batch.held_up.take();
-        self.last_ticket = self.source.buffer.push(batch);
+        self.last_ticket = self.last_ticket.max(self.source.buffer.push(batch));
         Ok(held_up.map_or(Ok(()), Err)?)
     }
 
