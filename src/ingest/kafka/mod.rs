@@ -42,11 +42,11 @@ const MAX_DECODING_THREADS: usize = 4;
 const DEFAULT_PROPERTIES: &[(&str, &str)] = &[
     ("group.protocol", "classic"),
     // The default of a second leaves the consumer idle whenever its queue has filled.
-    ("fetch.queue.backoff.ms", "5"),
+    ("fetch.queue.backoff.ms", "2"),
     // A fetch is unpacked all at once, to over ten times its size. A larger batch still comes alone.
     ("fetch.max.bytes", "1048576"),
     ("max.partition.fetch.bytes", "131072"),
-    ("queued.max.messages.kbytes", "8192"),
+    ("queued.max.messages.kbytes", "4096"),
     ("check.crcs", "true"),
     ("topic.metadata.refresh.interval.ms", "30000"),
 ];
