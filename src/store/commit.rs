@@ -8,8 +8,6 @@ use super::sql::{Value, values};
 use crate::domain::{DayKey, DaySet, Entry, Fact, Format, RejectReason, Tally, Union};
 
 pub(super) const DAYS: &str = "days (day, course, student, format, counts, entries)";
-pub(super) const SELECT_SET: &str =
-    "SELECT entries FROM days WHERE day = ?1 AND course = ?2 AND student = ?3 AND format = ?4";
 
 /// The account of a commit's records, by format.
 pub type Receipt = BTreeMap<Format, Tally>;

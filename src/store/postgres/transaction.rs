@@ -1,6 +1,5 @@
 //! Statements on PostgreSQL. Bulk work travels as one array for each column, or as a pipeline.
 
-use std::collections::HashSet;
 use std::pin::pin;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +10,6 @@ use tokio_postgres::{IsolationLevel, SimpleQueryMessage, Statement};
 
 use crate::domain::{DayKey, Entry, Union};
 use crate::store::commit::{DAYS, key_columns, merge};
-use crate::store::events::read_key;
 use crate::store::format::{self, CURRENT};
 use crate::store::sql::{
     Access, Lock, ROWS_AT_ONCE, Row, Transaction, Value, Visitor, insert_one, slices, values,
@@ -40,6 +38,22 @@ const WRITER_SETTINGS: &str = "
     WHERE current_setting('synchronous_commit') = 'off'";
 const READER_SETTINGS: &str =
     "SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL jit = off";
+
+/// The version and entries for each key, but for rows that this transaction has written. With its
+/// `LIMIT` the subquery is a seek for each key, whatever the planner thinks of the table's size.
+const SELECT_UNWRITTEN: &str = "SELECT place, stored.writer::text::int8, stored.entries
+    FROM unnest(?1::int8[], ?2::text[], ?3::text[], ?4::int8[])
+        WITH ORDINALITY AS k (day, course, student, format, place)
+    LEFT JOIN LATERAL (SELECT xmin AS writer, entries FROM days
+        WHERE (day, course, student, format) = (k.day, k.course, k.student, k.format) LIMIT 1
+    ) AS stored ON true
+    WHERE stored.writer IS DISTINCT FROM (SELECT pg_current_xact_id()::xid)
+    ORDER BY place";
+/// A row's version is the transaction that wrote it. One that has written since the read had not
+/// committed by then, so it is none of the versions that were read.
+const UNLESS_REWRITTEN: &str = "ON CONFLICT (day, course, student, format)
+    DO UPDATE SET counts = excluded.counts, entries = excluded.entries
+    WHERE days.xmin::text::int8 IN (SELECT unnest(?7::int8[]))";
 
 pub(super) struct PostgresTransaction<'a> {
     inner: deadpool_postgres::Transaction<'a>,
@@ -118,45 +132,33 @@ impl<'a> PostgresTransaction<'a> {
         Ok(format!("INSERT INTO {into} SELECT * FROM unnest({arrays}) {on_conflict}"))
     }
 
-    /// `FOR UPDATE` cannot lock a missing row, so two first writers would lose one's events. This
-    /// inserts the missing rows and locks the others, in key order, and then merges into the others.
+    /// Reads without a lock, and writes in key order wherever a row is still as it was read. That
+    /// locks the rows that another writer got to first, so a second round finishes them.
     fn merge_chunk(&self, days: &[(DayKey, Vec<Entry>)]) -> Result<Vec<Union>> {
-        let as_if_new = days.iter().map(|(key, offered)| merge(key, None, offered));
-        let (mut unions, rows): (Vec<_>, Vec<_>) = as_if_new.collect::<Result<_>>()?;
-        let rows: Vec<_> = rows.into_iter().flatten().collect();
-        let insert_or_lock = "ON CONFLICT (day, course, student, format)
-            DO UPDATE SET counts = excluded.counts WHERE false
-            RETURNING day, course, student, format";
-        let mut inserted = HashSet::new();
-        self.run_on_arrays(
-            &self.bulk_insert(DAYS, insert_or_lock, 6)?,
-            &slices(&rows),
-            &mut |row| {
-                inserted.insert(read_key(row)?);
+        let upsert = self.bulk_insert(DAYS, UNLESS_REWRITTEN, 6)?;
+        let mut unions = vec![Union::default(); days.len()];
+        let mut unsettled = Vec::from_iter(0..days.len());
+        while !unsettled.is_empty() {
+            let keys = Vec::from_iter(unsettled.iter().map(|at| key_columns(&days[*at].0)));
+            let mut changed = Vec::new();
+            self.run_on_arrays(SELECT_UNWRITTEN, &slices(&keys), &mut |row| {
+                let at = unsettled[row.take::<usize>()? - 1];
+                let (version, (key, offered)) = (row.take::<Option<i64>>()?, &days[at]);
+                let stored = row.take_value()?;
+                let stored = version.map(|_| stored.blob()).transpose()?;
+                let (union, row) = merge(key, stored, offered)?;
+                unions[at] = union;
+                changed.extend(row.map(|[day, course, student, format, counts, entries]| {
+                    (at, [day, course, student, format, counts, entries, version.into()])
+                }));
                 Ok(())
-            },
-        )?;
-
-        let locked: Vec<usize> =
-            (0..days.len()).filter(|at| !inserted.contains(&days[*at].0)).collect();
-        let keys: Vec<_> = locked.iter().map(|at| key_columns(&days[*at].0)).collect();
-        // As a subquery it is a seek for each key, whatever the planner thinks of the table's size.
-        let sql = "SELECT place, (SELECT entries FROM days
-                WHERE (day, course, student, format) = (k.day, k.course, k.student, k.format))
-            FROM unnest(?1::int8[], ?2::text[], ?3::text[], ?4::int8[])
-                WITH ORDINALITY AS k (day, course, student, format, place)";
-        let mut changed = Vec::new();
-        self.run_on_arrays(sql, &slices(&keys), &mut |row| {
-            let at = locked[row.take::<usize>()? - 1];
-            let (stored, (key, offered)) = (row.take::<Option<Vec<u8>>>()?, &days[at]);
-            let (union, row) = merge(key, stored.as_deref(), offered)?;
-            unions[at] = union;
-            changed.extend(row);
-            Ok(())
-        })?;
-        let replace = "ON CONFLICT (day, course, student, format)
-            DO UPDATE SET counts = excluded.counts, entries = excluded.entries";
-        (self as &dyn Transaction).insert(DAYS, replace, changed)?;
+            })?;
+            let rows = Vec::from_iter(changed.iter().map(|(_, row)| row.as_slice()));
+            if self.run_on_arrays(&upsert, &rows, &mut |_| Ok(()))? == rows.len() as u64 {
+                break;
+            }
+            unsettled = changed.iter().map(|(at, _)| *at).collect();
+        }
         Ok(unions)
     }
 }

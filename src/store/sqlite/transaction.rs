@@ -6,7 +6,7 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ToSql, params_from_iter};
 
 use crate::domain::{DayKey, Entry, Union};
-use crate::store::commit::{DAYS, SELECT_SET, key_columns, merge};
+use crate::store::commit::{DAYS, key_columns, merge};
 use crate::store::format::CURRENT;
 use crate::store::sql::{Columns, Lock, Row, Transaction, Value, Visitor, insert_one};
 
@@ -49,7 +49,9 @@ impl Transaction for rusqlite::Transaction<'_> {
     }
 
     fn merge_days(&self, days: &[(DayKey, Vec<Entry>)]) -> Result<Vec<Union>> {
-        let mut select = self.prepare_cached(SELECT_SET)?;
+        let mut select = self.prepare_cached(
+            "SELECT entries FROM days WHERE day = ?1 AND course = ?2 AND student = ?3 AND format = ?4",
+        )?;
         let mut replace =
             self.prepare_cached(&format!("REPLACE INTO {DAYS} VALUES (?, ?, ?, ?, ?, ?)"))?;
         let mut any = self.prepare_cached("SELECT 1 FROM days WHERE day = ?1 AND course = ?2")?;
