@@ -150,7 +150,7 @@ impl<'r> Reading<'r> {
     fn in_canvas(&self, action: &str) -> Option<Meaning<'r>> {
         let Record { object, class, .. } = self.event;
         let fields = object.canvas();
-        let thing = object.id.strip_prefix(CANVAS_URN)?.split([':']).next()?;
+        let thing = object.id.strip_prefix(CANVAS_URN)?.split(':').next()?;
         Some(match (thing, action) {
             (_, "NavigatedTo" | "Viewed") => Meaning::Activity(fields.kind_of_asset()),
             ("enrollment", _) => {
@@ -259,7 +259,7 @@ impl Role {
 /// The LMS's own id where the IRI shows it, and otherwise the IRI. A Canvas URN's id is its first
 /// number, since that of a section goes on: `course:42:section:7`.
 fn plain_id(iri: &str) -> &str {
-    let in_urn = || iri.strip_prefix(CANVAS_URN)?.split([':']).nth(1);
+    let in_urn = || iri.strip_prefix(CANVAS_URN)?.split(':').nth(1);
     let in_address = || {
         let (_, path) = iri.split_once(".instructure.com/")?;
         let id = path.strip_prefix("users/").or_else(|| path.strip_prefix("courses/"))?;

@@ -57,7 +57,7 @@ impl Record<'_> {
             ));
         }
         if !self.action.is_empty() {
-            return event::decode(self, decoder, &decoder.caliper.find(text));
+            return event::decode(self, decoder, &decoder.caliper.find(text)?);
         }
         let is_entity = !self.class.is_empty() && !self.class.ends_with("Event");
         if is_entity && self.event_time.is_absent() {

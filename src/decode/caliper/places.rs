@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::decode::Unreadable;
+
 /// JSON Pointers into an event. The first that leads to an id wins over the usual place.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,17 +24,16 @@ pub(super) struct Found {
 struct Pointer(String);
 
 impl CaliperPlaces {
-    fn is_empty(&self) -> bool {
-        self.student_at.is_empty() && self.course_at.is_empty()
-    }
-
-    pub(super) fn find(&self, event: &[u8]) -> Found {
-        if self.is_empty() {
-            return Found::default();
+    /// An event that cannot be searched is refused, or it would count for the tool's own id.
+    pub(super) fn find(&self, event: &[u8]) -> Result<Found, Unreadable> {
+        if self.student_at.is_empty() && self.course_at.is_empty() {
+            return Ok(Found::default());
         }
-        let event: Value = serde_json::from_slice(event).unwrap_or_default();
+        let event: Value = serde_json::from_slice(event).map_err(|_| {
+            Unreadable::malformed("it must be strict JSON for `caliper.student_at` or `course_at`")
+        })?;
         let first = |pointers: &[Pointer]| pointers.iter().find_map(|it| it.id_in(&event));
-        Found { student: first(&self.student_at), course: first(&self.course_at) }
+        Ok(Found { student: first(&self.student_at), course: first(&self.course_at) })
     }
 }
 

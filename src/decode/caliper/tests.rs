@@ -196,6 +196,10 @@ fn ids_can_be_taken_from_launch_parameters() {
     };
     assert_eq!(launched(json!("4711"), json!(42)), ["1 content by 4711 in 42 on 2026-03-02"]);
     assert_eq!(launched(json!("$Canvas.user.id"), json!("")), [VIEW]);
+    for odd in ["NaN", r#""\ud83d""#] {
+        let text = event(json!({"x": "?"})).to_string().replace(r#""?""#, odd);
+        assert!(describe_all(&decoder, text)[0].starts_with("malformed: it must be strict JSON"));
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::Field;
 use crate::decode::Unreadable;
 
-pub(in crate::decode) trait Fields<'a> {
+pub(in crate::decode) trait Object<'a> {
     /// The field with this name, and a bit that is its own.
     fn field(&mut self, name: &[u8]) -> Option<(u64, &mut dyn Field<'a>)>;
 }
@@ -22,7 +22,7 @@ macro_rules! fields {
             $($(#[$note])* $access $field: $type,)*
         }
 
-        impl<'a> $crate::decode::json::Fields<'a> for $name $(<$lifetime>)? {
+        impl<'a> $crate::decode::json::Object<'a> for $name $(<$lifetime>)? {
             #[inline]
             fn field(
                 &mut self,
@@ -65,7 +65,7 @@ pub(in crate::decode) use {fields, goes_by};
 /// Reads pairs of header and cell.
 pub(in crate::decode) fn read_row<'a>(
     cells: impl Iterator<Item = (&'a str, &'a [u8])>,
-    row: &mut impl Fields<'a>,
+    row: &mut impl Object<'a>,
 ) -> Result<(), Unreadable> {
     let mut seen = 0;
     for (header, cell) in cells {

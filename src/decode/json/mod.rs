@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde::de::IgnoredAny;
 
-pub(super) use self::fields::{Fields, fields, goes_by, read_row};
+pub(super) use self::fields::{Object, fields, goes_by, read_row};
 pub(super) use self::shapes::{Given, Item, List, Objects, Optional, Raw, Text};
 use super::Unreadable;
 use crate::domain::RejectReason;
@@ -21,6 +21,8 @@ const MAX_NESTING: usize = 128;
 const MAX_LIST_ITEMS: usize = 1_000_000;
 /// A record that has been read takes hundreds of times the bytes of the shortest text.
 const MAX_READ_AHEAD: usize = 1_000;
+/// One record can be large too, so none is read ahead that starts later in the text than this.
+const READ_AHEAD_BYTES: usize = 1 << 20;
 
 /// A place for one value of a record. It is absent until it is read.
 pub(super) trait Field<'a> {
@@ -101,7 +103,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an object's fields. A value of any other shape is skipped.
-    pub fn object(&mut self, next: Peek, object: &mut impl Fields<'a>) -> Result<(), Fault> {
+    pub fn object(&mut self, next: Peek, object: &mut impl Object<'a>) -> Result<(), Fault> {
         if next != Peek::Object {
             return self.skip(next);
         }
@@ -162,8 +164,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an object if that is cheap and goes well, and otherwise skips it.
-    fn ahead<T: Fields<'a> + Default>(&mut self, next: Peek) -> Result<Option<Box<T>>, Fault> {
-        if next == Peek::Object && self.read_ahead > 0 {
+    fn ahead<T: Object<'a> + Default>(&mut self, next: Peek) -> Result<Option<Box<T>>, Fault> {
+        if next == Peek::Object && self.read_ahead > 0 && self.place() < READ_AHEAD_BYTES {
             let (start, depth, left) = (self.place(), self.depth, self.read_ahead - 1);
             let mut object = Box::<T>::default();
             // Items inside it are only skipped, so that no text is passed more than a few times.
@@ -179,7 +181,8 @@ impl<'a> Reader<'a> {
     }
 
     /// jiter refuses deep nesting and half of a surrogate pair, which is what a browser sends of a
-    /// text cut inside an emoji. In a value that we skip, neither must cost the record.
+    /// text cut inside an emoji. In a value that we skip, neither must cost the record. It
+    /// does only if the same value also has a `NaN`, which serde_json refuses.
     #[cold]
     fn skip_awkward(&mut self, start: usize, fault: Fault) -> Result<(), Fault> {
         let rest = serde_json::Deserializer::from_slice(&self.text[start..]);

@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use jiter::Peek;
 
-use super::{Fault, Field, Fields, Reader};
+use super::{Fault, Field, Object, Reader};
 use crate::decode::scalar::Scalar;
 use crate::decode::{MAX_RECORD_BYTES, Unreadable, parse};
 
@@ -93,7 +93,7 @@ impl<'a> Field<'a> for Raw<'a> {
     }
 }
 
-impl<'a, T: Fields<'a> + Default> Field<'a> for Optional<T> {
+impl<'a, T: Object<'a> + Default> Field<'a> for Optional<T> {
     fn read(&mut self, json: &mut Reader<'a>, next: Peek) -> Result<(), Fault> {
         match next {
             Peek::Object => json.object(next, &mut **self.insert(Box::default())),
@@ -131,7 +131,7 @@ impl<'a, T: Field<'a> + Default> Field<'a> for Given<T> {
     }
 }
 
-impl<'a, T: Fields<'a> + Default> Field<'a> for Item<'a, T> {
+impl<'a, T: Object<'a> + Default> Field<'a> for Item<'a, T> {
     fn read(&mut self, json: &mut Reader<'a>, next: Peek) -> Result<(), Fault> {
         self.text = json.text_of(|json| json.ahead(next).map(|it| self.read_ahead = it))?;
         self.read_ahead.take_if(|_| self.text.len() > MAX_RECORD_BYTES);

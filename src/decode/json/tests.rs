@@ -81,6 +81,11 @@ fn a_bad_item_costs_only_itself_and_few_are_read_ahead() {
         assert_eq!(id, (item.text == good.as_bytes()).then_some(Some(7)));
     }
     assert_eq!(items.iter().filter(|it| it.read_ahead.is_some()).count(), MAX_READ_AHEAD / 2);
+
+    let large = format!(r#"{{"alias":"{}"}}"#, "x".repeat(READ_AHEAD_BYTES));
+    let list = format!("[{large},{large}]");
+    let items = read::<List<Item<Sample>>>(list.as_bytes()).unwrap().unwrap();
+    assert!(items.iter().map(|it| it.read_ahead.is_some()).eq([true, false]));
 }
 
 #[test]

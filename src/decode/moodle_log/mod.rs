@@ -75,7 +75,7 @@ fields! {
         origin: Scalar<'a>,
         realuserid: Scalar<'a>,
 
-        payload: Given<Wrapped<'a>>,
+        payload: Wrapped<'a>,
         after: Wrapped<'a>,
         op: Scalar<'a> = "op" | "__op",
         deleted: Scalar<'a> = "__deleted",
@@ -85,7 +85,7 @@ fields! {
 
 /// A row inside a wrapper, or null. Any other shape is refused, or it would pass for a tombstone.
 #[derive(Default)]
-struct Wrapped<'a>(Optional<Row<'a>>);
+struct Wrapped<'a>(Given<Optional<Row<'a>>>);
 
 /// A row that belongs to a course and has a time.
 struct Logged<'a> {
@@ -97,7 +97,7 @@ struct Logged<'a> {
 
 impl Row<'_> {
     pub fn decode(&self, decoder: &Decoder) -> Result<Decoded, Unreadable> {
-        if let Given(Some(Wrapped(payload))) = &self.payload {
+        if let Wrapped(Given(Some(payload))) = &self.payload {
             return payload
                 .as_ref()
                 .map_or(Ok(IgnoreReason::Empty.into()), |it| it.decode(decoder));
@@ -106,7 +106,7 @@ impl Row<'_> {
         if self.deleted.is_true() || !matches!(self.op.text(), None | Some("c" | "r")) {
             return Ok(IgnoreReason::NotAnInsert.into());
         }
-        if let Wrapped(Some(after)) = &self.after {
+        if let Wrapped(Given(Some(Some(after)))) = &self.after {
             return after.decode(decoder);
         }
         // Debezium's heartbeat has nothing but its own time.
@@ -157,7 +157,7 @@ impl Logged<'_> {
             }
             Meaning::Enrolment => self.standing(Change::Enrolled),
             // With another enrolment left, they are still in the course.
-            Meaning::Unenrolment if row.other.is_false("lastenrol") => {
+            Meaning::Unenrolment if row.other.ask(|it| it.has_another_enrolment())? => {
                 Ok(IgnoreReason::Automatic.into())
             }
             Meaning::Unenrolment => self.standing(Change::Withdrew),
@@ -180,7 +180,9 @@ impl Logged<'_> {
             return Ok(IgnoreReason::NoUser.into());
         };
         let by_another = !row.userid.is_absent() && row.userid.integer() != student.integer();
-        let by_timer = kind == Kind::Quiz && row.other.is_null("submitterid");
+        // A damaged `other` must not cost a student their hand-in.
+        let by_timer =
+            kind == Kind::Quiz && row.other.ask(|it| it.is_submitted_by_timer()) == Ok(true);
         let own_act = match self.not_their_doing() {
             Some(reason) => Err(reason),
             None if by_another || by_timer => Err(IgnoreReason::Automatic),
@@ -221,8 +223,8 @@ impl Logged<'_> {
 
     /// The system user's grades are recalculated totals, not the marking of a piece of work.
     fn grade(&self) -> Result<Decoded, Unreadable> {
-        let number = |key: &str| self.row.other.number(key);
-        match (self.person(&self.row.userid)?, number("itemid"), number("finalgrade")) {
+        let (item, mark) = self.row.other.ask(|it| (it.itemid.number(), it.finalgrade.number()))?;
+        match (self.person(&self.row.userid)?, item, mark) {
             (Some(_), Some(item), Some(mark)) => {
                 self.standing(Change::Marked(AssessmentId::of_grade_item(item), mark))
             }

@@ -1,10 +1,12 @@
-//! Single values from the `other` column, which is JSON or PHP's serialised text. A value that
-//! can't be found is never an error.
+//! The few values that are read from the `other` column, which is JSON or PHP's serialised text.
 
 use jiter::Peek;
-use serde_json::Value;
 
-use crate::decode::json::{Fault, Field, Raw, Reader};
+use crate::decode::Unreadable;
+use crate::decode::json::{self, Fault, Field, Given, Optional, Raw, Reader, Text, fields};
+use crate::decode::scalar::Scalar;
+
+const PHP_KEYS: [&str; 4] = ["itemid", "finalgrade", "submitterid", "lastenrol"];
 
 /// Few rows need it, so it is read only when asked.
 #[derive(Default)]
@@ -13,26 +15,49 @@ pub(super) struct Other<'a> {
     cell: &'a [u8],
 }
 
+fields! {
+    pub(super) struct Values<'a> {
+        pub itemid: Scalar<'a>,
+        pub finalgrade: Scalar<'a>,
+        submitterid: Given<Scalar<'a>>,
+        lastenrol: Scalar<'a>,
+        userenrolment: Optional<Values<'a>>,
+    }
+}
+
 impl Other<'_> {
-    pub fn number(&self, key: &str) -> Option<f64> {
-        let value = self.find(key)?;
-        value.as_f64().or_else(|| value.as_str()?.parse().ok()).filter(|number| number.is_finite())
-    }
-
-    pub fn is_false(&self, key: &str) -> bool {
-        self.find(key) == Some(Value::Bool(false)) || self.number(key) == Some(0.0)
-    }
-
-    pub fn is_null(&self, key: &str) -> bool {
-        self.find(key) == Some(Value::Null)
-    }
-
-    fn find(&self, key: &str) -> Option<Value> {
-        match serde_json::from_slice(self.json.0) {
-            Ok(Value::Object(object)) => find_in_json(&object, key),
-            Ok(Value::String(text)) => find_in_text(&text, key),
-            _ => find_in_text(str::from_utf8(self.cell).ok()?, key),
+    /// Values that are not there are absent. JSON that cannot be read is an error, since a lost value
+    /// could make a student seem to have withdrawn.
+    pub fn ask<T>(&self, question: impl FnOnce(&Values<'_>) -> T) -> Result<T, Unreadable> {
+        let unreadable = |_| Unreadable::bad_value("other", "is damaged or cut short");
+        let unquoted: Text<'_>;
+        let text = match self.json.0 {
+            [] => self.cell,
+            quoted @ [b'"', ..] => {
+                unquoted = json::read(quoted).map_err(unreadable)?;
+                unquoted.as_bytes()
+            }
+            bare => bare,
+        };
+        let mut values = Values::default();
+        if text.trim_ascii_start().starts_with(b"{") {
+            json::read_into(text, &mut values).map_err(unreadable)?;
+        } else {
+            let pairs = PHP_KEYS.into_iter().filter_map(|key| Some((key, in_php(text, key)?)));
+            json::read_row(pairs, &mut values)?;
         }
+        Ok(question(&values))
+    }
+}
+
+impl Values<'_> {
+    pub fn has_another_enrolment(&self) -> bool {
+        let is_last = &self.userenrolment.as_deref().unwrap_or(self).lastenrol;
+        *is_last == Scalar::Boolean(false) || is_last.integer() == Some(0)
+    }
+
+    pub fn is_submitted_by_timer(&self) -> bool {
+        matches!(self.submitterid, Given(Some(Scalar::Absent)))
     }
 }
 
@@ -46,27 +71,11 @@ impl<'a> Field<'a> for Other<'a> {
     }
 }
 
-fn find_in_text(text: &str, key: &str) -> Option<Value> {
-    match text.trim_start().starts_with('{') {
-        true => find_in_json(&serde_json::from_str(text).ok()?, key),
-        false => find_in_php(text, key),
-    }
-}
-
-fn find_in_json(object: &serde_json::Map<String, Value>, key: &str) -> Option<Value> {
-    let nested = || object.values().find_map(|value| find_in_json(value.as_object()?, key));
-    object.get(key).cloned().or_else(nested)
-}
-
-/// A pair is like `s:6:"itemid";i:12;`. The rows that we look into hold no text that a user
-/// typed, so a search for the key cannot be misled.
-fn find_in_php(text: &str, key: &str) -> Option<Value> {
-    let (_, rest) = text.split_once(&format!("s:{}:\"{key}\";", key.len()))?;
-    let (value, _) = rest.split_once(';')?;
-    Some(match value {
-        "N" => Value::Null,
-        "b:0" => Value::Bool(false),
-        "b:1" => Value::Bool(true),
-        _ => value.rsplit(':').next()?.trim_matches('"').into(),
-    })
+/// A pair is like `s:6:"itemid";i:12;`, and a null is `N`. The rows that we look into hold no text
+/// that a user typed, so a search for the key cannot be misled.
+fn in_php<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let key = format!("s:{}:\"{key}\";", key.len());
+    let rest = &text[memchr::memmem::find(text, key.as_bytes())? + key.len()..];
+    let value = str::from_utf8(&rest[..memchr::memchr(b';', rest)?]).ok()?;
+    Some(value.rsplit_once(':').map_or("", |(_, value)| value.trim_matches('"')).as_bytes())
 }

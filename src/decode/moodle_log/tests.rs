@@ -120,6 +120,33 @@ fn enrolment_is_a_fact_about_the_related_user() {
 }
 
 #[test]
+fn nothing_odd_in_other_makes_a_student_withdraw() {
+    let moodle = decoder(RecordFormat::MoodleLog);
+    let deleted = about_student("\\core\\event\\user_enrolment_deleted", "?").to_string();
+    let (before, after) = deleted.split_once(r#""?""#).unwrap();
+    let with_other = |other: &[u8]| {
+        describe(moodle.json(&[before.as_bytes(), other, after.as_bytes()].concat()))
+    };
+    for odd in [b"\"Jos\xe9\"".as_slice(), br#""\ud83d""#, b"NaN"] {
+        let other = [br#"{"userenrolment":{"lastenrol":false},"n":"#, odd, b"}"].concat();
+        assert_eq!(with_other(&other), "ignored automatic");
+    }
+    for broken in [br#""{\"userenrolment\":{\"laste""#.as_slice(), b"\"a:1:{\xe9\""] {
+        assert_eq!(with_other(broken), "bad_value: `other` is damaged or cut short");
+    }
+    let viewed = json!({"eventname": "\\mod_quiz\\event\\attempt_viewed", "other": "{\"qui"});
+    check(row(viewed), &VIEW.replace("content", "quiz"));
+}
+
+#[test]
+fn a_tables_column_is_never_taken_for_a_wrapper() {
+    let headers = "id eventname userid courseid timecreated payload after".split(' ');
+    let cells = r"1,\mod_page\event\course_module_viewed,4711,42,1772447405,,x".split(',');
+    let row = decoder(RecordFormat::MoodleLog).row(headers.zip(cells.map(str::as_bytes)));
+    assert_eq!(describe(row), VIEW);
+}
+
+#[test]
 fn marks_come_from_either_encoding_of_other() {
     let marked = r#"Marked(AssessmentId("grade-12"), 64.5) of 4711"#;
     let graded = |other| about_student("\\core\\event\\user_graded", other);

@@ -15,7 +15,7 @@ pub(super) fn read(statement: &Statement<'_>, event_name: &str, ids: &MoodleIds)
     if user.text() == Some("guest") || user.integer().is_some_and(|id| ids.is_nobody(id)) {
         return Reading::Ignored(IgnoreReason::NoUser);
     }
-    let name = event_name.rsplit(['\\']).next().unwrap_or_default();
+    let name = event_name.rsplit('\\').next().unwrap_or_default();
     match (Meaning::of(event_name), name, statement.verb.word()) {
         (Meaning::Enrolment, ..) | (_, "user_enrolment_updated", "resumed") => {
             Reading::Underwent(Change::Enrolled)
