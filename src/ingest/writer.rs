@@ -45,7 +45,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Memory holds at most `max_records` in the buffer, as many being written, and a batch a source.
+    /// Memory holds at most `max_records` in the buffer, as many being written, and a few batches a source.
     pub fn new(store: Store, max_records: usize, on_error: OnError, metrics: Metrics) -> Self {
         let (progress_tx, progress_rx) = watch::channel(Progress::default());
         Self {

@@ -51,6 +51,13 @@ const DEFAULT_PROPERTIES: &[(&str, &str)] = &[
     ("topic.metadata.refresh.interval.ms", "30000"),
 ];
 
+/// Each default gives way to another property of the operator's: one that it must not be less than,
+/// and its own other name.
+const RIVAL_PROPERTIES: [(&str, &str); 2] = [
+    ("fetch.max.bytes", "message.max.bytes"),
+    ("max.partition.fetch.bytes", "fetch.message.max.bytes"),
+];
+
 const FIXED_PROPERTIES: &[(&str, &str)] = &[
     ("enable.auto.commit", "false"),
     ("auto.commit.enable", "false"),
@@ -89,8 +96,12 @@ impl Source {
         let kafka = &config.kafka;
         let mut client = client_config(kafka, DEFAULT_PROPERTIES, FIXED_PROPERTIES)?;
         client.set("group.id", &kafka.group);
-        // It is meant for the producer. A consumer would refuse to fetch less than it at a time.
-        client.remove("message.max.bytes");
+        let is_given = |name: &str| kafka.properties.contains_key(name);
+        for (default, rival) in RIVAL_PROPERTIES {
+            if is_given(rival) && !is_given(default) {
+                client.remove(default);
+            }
+        }
         // An SQLite store has one daemon. Under a fixed name it takes its partitions back at once
         // after a crash, and a second daemon cannot quietly take half of them.
         if !store.is_shared() && client.get("group.instance.id").is_none() {
@@ -113,6 +124,8 @@ impl Source {
             decoding_pool: ThreadPoolBuilder::new()
                 .num_threads(rayon::current_num_threads().min(MAX_DECODING_THREADS))
                 .thread_name(|index| format!("decoding-{index}"))
+                // The session finds its batch missing, and starts again from the store's positions.
+                .panic_handler(drop)
                 .build()?,
             liveness,
             cleared_tx: watch::Sender::new(None),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 use chrono::Utc;
 use rdkafka::consumer::{CommitMode, Consumer as _};
 use rdkafka::error::KafkaError;
@@ -24,7 +24,7 @@ use crate::ingest::{Batch, Ticket};
 use crate::kafka::creation_error;
 use crate::store::{Position, Span};
 
-/// The longest that a record waits before it is pushed.
+/// A record is pushed at the end of its turn, or of the next.
 const TURN: Duration = Duration::from_millis(100);
 /// A turn ends sooner if it has fetched this much.
 const TURN_BYTES: usize = 256 << 10;
@@ -152,7 +152,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Has what was fetched decoded, and pushes all but the newest `num_left` batches.
+    /// Has what was fetched decoded, and pushes what is ready. It waits for all but `num_left` batches.
     fn hand_on(&mut self, num_left: usize) -> Result<()> {
         let mut state = self.consumer.context().state();
         for (&topic, fetched) in &mut self.fetched {
@@ -172,10 +172,15 @@ impl Session<'_> {
             }
         }
         drop(state);
-        while self.decoding.len() > num_left
-            && let Some(oldest) = self.decoding.pop_front()
-        {
-            self.push(oldest.recv()?)?;
+        while let Some(oldest) = self.decoding.front() {
+            let must_wait = self.decoding.len() > num_left;
+            let batch = match oldest.try_recv() {
+                Ok(batch) => batch,
+                Err(_) if must_wait => oldest.recv().context("decoding broke")?,
+                Err(_) => break,
+            };
+            self.decoding.pop_front();
+            self.push(batch)?;
         }
         Ok(())
     }
