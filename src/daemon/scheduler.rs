@@ -61,45 +61,50 @@ impl Scheduler {
             let is_cleared =
                 |asked| self.backlog.as_ref().is_none_or(|it| it.is_cleared_up_to(asked));
             if let Some((slot, asked)) = due.take_if(|(_, asked)| is_cleared(*asked)) {
-                let mut began = Utc::now();
-                if let Err(error) = self.cycle(slot, asked).await {
-                    tracing::error!("the analysis cycle stopped: {error:#}");
-                    // Time lost to an outage earns no rest.
-                    began = Utc::now();
-                }
+                let started = Utc::now();
+                // Time spent resting, or lost to an outage, earns no rest.
+                let began = match self.cycle(slot, asked).await {
+                    Ok(rested) => started + rested,
+                    Err(error) => {
+                        tracing::error!("the analysis cycle stopped: {error:#}");
+                        Utc::now()
+                    }
+                };
                 timetable.note_cycle(began, Utc::now());
                 last_look = Some((slot, Instant::now()));
             }
         }
     }
 
-    async fn cycle(&self, slot: DateTime<Utc>, asked: Instant) -> Result<()> {
-        let store = &self.app.store;
+    /// Gives how long it rested.
+    async fn cycle(&self, slot: DateTime<Utc>, asked: Instant) -> Result<Duration> {
+        let (store, mut rested) = (&self.app.store, Duration::ZERO);
         let mut sitting = self.sit(asked).await?;
         let due = sitting.analyst.due_courses().await?.into_iter().map(|course| course.id);
         store.enqueue_jobs(due.collect(), slot).await?;
         while let Some(job) = store.claim_job(Utc::now(), Utc::now() + LEASE).await? {
-            let started = Instant::now();
             let extend = |until| store.extend_lease(job.clone(), until);
-            let analysed = keep_leased(self.analyse(&mut sitting, &job), extend).await?;
+            let (analysed, worked) = keep_leased(self.analyse(&mut sitting, &job), extend).await?;
             if !analysed.is_published {
                 // What the analyst has loaded may come from a store that was not caught up.
                 tracing::warn!(course = %job.course, "the result is dropped: its job was taken over, or the store was restored");
-                return Ok(());
+                return Ok(rested);
             }
             self.log(&analysed);
             if analysed.state == CourseState::Failed {
                 store.extend_lease(job, Utc::now() + RETRY_AFTER).await?;
             }
-            let _ = timeout(started.elapsed() * MAX_REST, self.buffer.until_at_ease()).await;
+            let resting = Instant::now();
+            let _ = timeout(worked * MAX_REST, self.buffer.until_at_ease()).await;
+            rested += resting.elapsed();
         }
         sitting.analyst.finish().await;
-        Ok(())
+        Ok(rested)
     }
 
     /// The checks come after the claim. A restore before the claim fails them, and one after it
     /// voids the claim, so no result of a half-filled store is saved.
-    async fn analyse(&self, sitting: &mut Sitting, job: &Job) -> Result<Analysed> {
+    async fn analyse(&self, sitting: &mut Sitting, job: &Job) -> Result<(Analysed, Duration)> {
         // Another replica may have asked for this job because of a change that we have not seen.
         if sitting.as_of != self.app.as_of(self.as_of)?
             || sitting.revised != self.app.store.last_revision().await?
@@ -107,8 +112,9 @@ impl Scheduler {
         {
             *sitting = self.sit(Instant::now()).await?;
         }
-        let _timer = self.metrics.analysis_seconds.start_timer();
-        sitting.analyst.publish(&job.course, Some(job.clone())).await
+        let timer = self.metrics.analysis_seconds.start_timer();
+        let analysed = sitting.analyst.publish(&job.course, Some(job.clone())).await?;
+        Ok((analysed, Duration::from_secs_f64(timer.stop_and_record())))
     }
 
     /// Students whose events are still in Kafka would look absent, so this waits for them.
