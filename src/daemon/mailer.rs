@@ -56,9 +56,6 @@ impl Mailer {
 
     /// Gives the time until the next step.
     async fn step(&mut self) -> Result<Duration> {
-        if self.postman.is_some() {
-            self.follow_schedule(Utc::now()).await?;
-        }
         let store = &self.app.store;
         let Some(postman) = &self.postman else {
             // Slots that pass while mail is off are not missed ones.
@@ -67,6 +64,7 @@ impl Mailer {
             }
             return Ok(Duration::MAX);
         };
+        self.last_slot = self.follow_schedule(Utc::now()).await?;
         let Some(mut mail) = store.claim_mail(Utc::now(), Utc::now() + LEASE).await? else {
             return Ok(TICK);
         };
@@ -97,33 +95,32 @@ impl Mailer {
         Ok(Duration::ZERO)
     }
 
-    async fn follow_schedule(&mut self, now: DateTime<Utc>) -> Result<()> {
+    /// Gives the slot that the store is then at.
+    async fn follow_schedule(&self, now: DateTime<Utc>) -> Result<Option<DateTime<Utc>>> {
         let (App { config, store, .. }, zone) = (&self.app, self.app.store.zone());
         let schedule = &config.mail.schedule;
-        let Some(slot) = schedule.latest_slot(now, zone) else { return Ok(()) };
+        let Some(slot) = schedule.latest_slot(now, zone) else { return Ok(None) };
         // Two schedules can share a slot, so the slot alone does not show a change.
         let pattern = schedule.to_string();
-        let stored = store.mail_slot().await?.filter(|(_, of)| *of == pattern);
-        let last = match (stored, self.last_slot) {
-            (Some((last, _)), _) => last,
+        let last = match (store.mail_slot().await?, self.last_slot) {
+            (Some((last, of)), _) if of == pattern => last,
             // A replica with mail off has wiped the slot. This one had it on, so no slot is passed over.
             (None, Some(last)) => {
                 store.skip_to_mail_slot(last, pattern).await?;
                 last
             }
-            (None, None) => {
+            _ => {
                 store.skip_to_mail_slot(slot, pattern).await?;
                 tracing::info!("the weekly mail starts with the next slot of `mail.schedule`");
                 slot
             }
         };
-        self.last_slot = Some(last);
         if last < slot {
             let recipients = self.app.recipients(self.app.as_of(self.as_of)?).await?;
             let asked = config.schedule.latest_slot(now, zone).max(store.last_revision().await?);
             store.open_mail_slot((last, slot), recipients, asked.unwrap_or_default(), now).await?;
         }
-        Ok(())
+        Ok(Some(slot.max(last)))
     }
 
     async fn attempt(&self, postman: &Postman, mail: &OwedMail) -> Result<Attempt> {
@@ -175,13 +172,13 @@ mod tests {
         };
         let slot: DateTime<Utc> = "2026-03-30T07:00:00Z".parse().unwrap();
         let (mut running, second) = (mailer(), TimeDelta::seconds(1));
-        running.follow_schedule(slot - second).await.unwrap();
-        for (mut mailer, is_opened) in [(mailer(), false), (running, true)] {
+        running.last_slot = running.follow_schedule(slot - second).await.unwrap();
+        for (mailer, is_opened) in [(mailer(), false), (running, true)] {
             // Opening a slot forgets whoever has no course, and passing over it does not.
             let former = || "former@example.org".to_owned();
             app.store.note_mail(former(), Vec::new(), Vec::new(), slot - second).await.unwrap();
             app.store.forget_mail_slot().await.unwrap();
-            mailer.follow_schedule(slot + second).await.unwrap();
+            assert_eq!(mailer.follow_schedule(slot + second).await.unwrap(), Some(slot));
             assert_eq!(app.store.last_mail(former()).await.unwrap().is_none(), is_opened);
             assert_eq!(app.store.mail_slot().await.unwrap().unwrap().0, slot);
         }

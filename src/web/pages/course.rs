@@ -46,7 +46,7 @@ async fn show(
     let Some(report) = &view.report else { return unanalysed(&server, &visit, &view).await };
     let served = served(&server, &visit, &view, &query).await?;
     let page = CoursePage::new(report, server.app.config.pages.capacity, Some(&served));
-    visit.page(&format!("{course}, week {}", report.week), report.is_simulated, page)
+    visit.page(&format!("{}, week {}", view.course.id, report.week), report.is_simulated, page)
 }
 
 async fn download(
