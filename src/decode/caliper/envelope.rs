@@ -28,7 +28,7 @@ fields! {
     /// Nothing is done with `sensor` and `sendTime`, so no event is lost for want of them.
     struct Envelope<'a> {
         data_version: Text<'a> = "dataVersion",
-        data: Raw<'a>,
+        data: List<Raw<'a>>,
     }
 }
 
@@ -79,7 +79,7 @@ fn check_envelope(text: &[u8]) -> Result<(), BadEnvelope> {
         if !is_supported(data_version) {
             return Err(BadEnvelope::UnsupportedVersion);
         }
-        if data.0.starts_with(b"[") { Ok(()) } else { Err(no_data().into()) }
+        if data.is_some() { Ok(()) } else { Err(no_data().into()) }
     })?
 }
 
