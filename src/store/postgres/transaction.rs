@@ -2,7 +2,7 @@
 
 use std::pin::pin;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use deadpool_postgres::Client;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use tokio::runtime::Handle;
@@ -138,7 +138,7 @@ impl<'a> PostgresTransaction<'a> {
         let upsert = self.bulk_insert(DAYS, UNLESS_REWRITTEN, 6)?;
         let mut unions = vec![Union::default(); days.len()];
         let mut unsettled = Vec::from_iter(0..days.len());
-        while !unsettled.is_empty() {
+        for _round in 0..2 {
             let keys = Vec::from_iter(unsettled.iter().map(|at| key_columns(&days[*at].0)));
             let mut changed = Vec::new();
             self.run_on_arrays(SELECT_UNWRITTEN, &slices(&keys), &mut |row| {
@@ -155,11 +155,11 @@ impl<'a> PostgresTransaction<'a> {
             })?;
             let rows = Vec::from_iter(changed.iter().map(|(_, row)| row.as_slice()));
             if self.run_on_arrays(&upsert, &rows, &mut |_| Ok(()))? == rows.len() as u64 {
-                break;
+                return Ok(unions);
             }
             unsettled = changed.iter().map(|(at, _)| *at).collect();
         }
-        Ok(unions)
+        bail!("the database skipped rows of `days`; remove any trigger or policy on that table")
     }
 }
 
