@@ -181,8 +181,8 @@ impl<'a> Reader<'a> {
     }
 
     /// jiter refuses deep nesting and half of a surrogate pair, which is what a browser sends of a
-    /// text cut inside an emoji. In a value that we skip, neither must cost the record. It
-    /// does only if the same value also has a `NaN`, which serde_json refuses.
+    /// text cut inside an emoji. In a value that we skip, neither must cost the record, so
+    /// serde_json passes over it. That fails only if the same value also has a `NaN`.
     #[cold]
     fn skip_awkward(&mut self, start: usize, fault: Fault) -> Result<(), Fault> {
         let rest = serde_json::Deserializer::from_slice(&self.text[start..]);

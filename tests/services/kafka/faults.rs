@@ -72,6 +72,14 @@ fn every_codec_is_read_over_tls_and_scram_and_a_bad_record_costs_only_itself() {
 }
 
 #[test]
+fn a_record_larger_than_a_fetch_is_read_whatever_size_the_producer_is_allowed() {
+    let space = workspace("large").with("KAFKA_PROPERTIES_MESSAGE_MAX_BYTES", 4_000_000);
+    let padded = events(0..3).map(|event| Some(event? + &" ".repeat(900_000)));
+    BROKER.produce("large", "none", padded.chain(events(3..10)));
+    until_counted(&space.serve(""), 10);
+}
+
+#[test]
 fn aborted_records_do_not_count_and_markers_are_not_a_gap() {
     let space = workspace("transactions")
         .with("KAFKA_PROPERTIES_GROUP_PROTOCOL", "consumer")
