@@ -138,7 +138,7 @@ impl Click<'_> {
 
 /// One thing has a global id in some events and a local id in others. Addresses write `shard~id`.
 pub(in crate::decode) fn local_id(id: &str) -> &str {
-    let is_number = |text: &str| text.bytes().fold(true, |all, it| all & it.is_ascii_digit());
+    let is_number = |text: &str| text.bytes().all(|it| it.is_ascii_digit());
     let after_shard = || id.split_once('~').map(|(_, digits)| digits).filter(|it| is_number(it));
     let Some(digits) = Some(id).filter(|it| is_number(it)).or_else(after_shard) else { return id };
     let local = &digits[digits.len().saturating_sub(LOCAL_DIGITS)..];

@@ -1,5 +1,5 @@
-//! Reads the wanted fields of a JSON record in place, and skips the others. This is most of the cost
-//! of ingest, and jiter's cursor does it in about half the time of a derived `Deserialize`.
+//! Reads the wanted fields of a JSON record in place, and skips the others. This is the largest
+//! cost of ingest, and jiter's cursor does it in about three quarters of serde_json's time.
 
 mod fields;
 mod shapes;

@@ -6,7 +6,13 @@ use crate::decode::Unreadable;
 use crate::decode::json::{self, Fault, Field, Given, Optional, Raw, Reader, Text, fields};
 use crate::decode::scalar::Scalar;
 
-const PHP_KEYS: [&str; 4] = ["itemid", "finalgrade", "submitterid", "lastenrol"];
+/// Each key, and how PHP writes it.
+const PHP_KEYS: [(&str, &str); 4] = [
+    ("itemid", r#"s:6:"itemid";"#),
+    ("finalgrade", r#"s:10:"finalgrade";"#),
+    ("submitterid", r#"s:11:"submitterid";"#),
+    ("lastenrol", r#"s:9:"lastenrol";"#),
+];
 
 /// Few rows need it, so it is read only when asked.
 #[derive(Default)]
@@ -43,7 +49,8 @@ impl Other<'_> {
         if text.trim_ascii_start().starts_with(b"{") {
             json::read_into(text, &mut values).map_err(unreadable)?;
         } else {
-            let pairs = PHP_KEYS.into_iter().filter_map(|key| Some((key, in_php(text, key)?)));
+            let pairs =
+                PHP_KEYS.into_iter().filter_map(|(key, php)| Some((key, in_php(text, php)?)));
             json::read_row(pairs, &mut values)?;
         }
         Ok(question(&values))
@@ -74,7 +81,6 @@ impl<'a> Field<'a> for Other<'a> {
 /// A pair is like `s:6:"itemid";i:12;`, and a null is `N`. The rows that we look into hold no text
 /// that a user typed, so a search for the key cannot be misled.
 fn in_php<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
-    let key = format!("s:{}:\"{key}\";", key.len());
     let rest = &text[memchr::memmem::find(text, key.as_bytes())? + key.len()..];
     let value = str::from_utf8(&rest[..memchr::memchr(b';', rest)?]).ok()?;
     Some(value.rsplit_once(':').map_or("", |(_, value)| value.trim_matches('"')).as_bytes())
