@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t weekwise:0.1.0 .
 
 # The full image has the C++ compiler, make and Perl that OpenSSL and librdkafka need.
-FROM rust:1.95-trixie AS build
+FROM rust:1.100-trixie AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \

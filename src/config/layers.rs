@@ -212,7 +212,7 @@ mod tests {
     fn the_example_file_shows_the_defaults() {
         let example = include_str!("../../config/weekwise.toml");
         assert_eq!(read(example, &[]), read("", &[]));
-        let uncommented = example.lines().map(|line| line.strip_prefix("#-").unwrap_or(line));
+        let uncommented = example.lines().map(|line| line.trim_prefix("#-"));
         read(&uncommented.collect::<Vec<_>>().join("\n"), &[]).unwrap();
     }
 }

@@ -248,7 +248,7 @@ fn items<'a, T: Field<'a> + Default>(document: &'a [u8]) -> Result<Items<'a, T>,
 }
 
 fn trim(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii()
+    text.trim_prefix("\u{feff}".as_bytes()).trim_ascii()
 }
 
 /// Reads a JSON object and lends it to `take`, since a record is too large to move about.

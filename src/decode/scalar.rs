@@ -1,6 +1,7 @@
 //! One field of a record. Senders quote numbers or leave them bare as they please.
 
 use std::borrow::Cow;
+use std::fmt::NumBuffer;
 
 use compact_str::CompactString;
 use jiter::{Jiter, NumberAny, NumberInt, Peek};
@@ -73,7 +74,9 @@ impl Scalar<'_> {
                 return Err(Unreadable::bad_value(field, problem));
             }
             Scalar::Text(text) => site.scope(text),
-            Scalar::Integer(integer) => return Ok(site.tie(itoa::Buffer::new().format(*integer))),
+            Scalar::Integer(integer) => {
+                return Ok(site.tie(integer.format_into(&mut NumBuffer::new())));
+            }
             _ => return Err(Unreadable::bad_value(field, "must be UTF-8 text or a whole number")),
         };
         scoped.map_err(|problem| Unreadable::bad_value(field, problem))

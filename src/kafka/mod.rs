@@ -26,7 +26,7 @@ pub fn client_config(
     }
     for (name, value) in &settings.properties {
         // librdkafka takes a topic's properties with this prefix too.
-        let bare = name.strip_prefix("topic.").unwrap_or(name);
+        let bare = name.trim_prefix("topic.");
         ensure!(
             fixed.iter().all(|(fixed, _)| *fixed != bare),
             "the Kafka property `{name}` cannot be set: Weekwise's guarantees depend on it"

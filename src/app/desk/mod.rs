@@ -65,7 +65,7 @@ impl App {
 
 impl Viewer {
     pub fn check_admin(&self) -> Result<(), Refusal> {
-        self.is_admin().then_some(()).ok_or(Refusal::Forbidden("only administrators may do this"))
+        self.is_admin().ok_or(Refusal::Forbidden("only administrators may do this"))
     }
 }
 

@@ -244,7 +244,7 @@ impl Role {
     /// Takes Caliper's terms, and LTI's IRIs for the same roles.
     fn of(role: &str) -> Option<Self> {
         let term = role.rsplit('/').next()?;
-        let term = term.strip_prefix("membership#").unwrap_or(term);
+        let term = term.trim_prefix("membership#");
         match term.split_once('#').unwrap_or((term, "")) {
             ("Learner", "GuestLearner") => Some(Role::Guest),
             ("Learner", _) => Some(Role::Learner),

@@ -84,7 +84,7 @@ impl<'a> Fields<'a> {
 
     /// The Caliper format has no category, so that is asked last.
     pub fn kind_of_asset(&self) -> Kind {
-        let asset_type = Some(&self.asset_type).filter(|_| self.asset_subtype.is_empty());
+        let asset_type = self.asset_subtype.is_empty().then_some(&self.asset_type);
         let words = [Some(&self.asset_subtype), asset_type, Some(&self.category)];
         words.into_iter().flatten().find_map(|word| kind_of(word)).unwrap_or(Kind::Other)
     }

@@ -120,7 +120,7 @@ impl<'a> Description<'a> {
         });
         let (user, deed) = user_and_deed.unzip();
         let deed = deed.unwrap_or(entry.description).trim_start();
-        Self { user, deed: deed.strip_prefix("has ").unwrap_or(deed), component: entry.component }
+        Self { user, deed: deed.trim_prefix("has "), component: entry.component }
     }
 
     /// The same as that of the event's row in the log table.

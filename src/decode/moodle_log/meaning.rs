@@ -124,7 +124,7 @@ impl Meaning {
 }
 
 fn kind(component: &str, name: &str) -> Kind {
-    match component.strip_prefix("mod_").unwrap_or(component) {
+    match component.trim_prefix("mod_") {
         "page" | "resource" | "book" | "booktool_print" | "folder" | "url" | "label" | "lesson"
         | "scorm" | "imscp" | "glossary" | "wiki" | "ouwiki" | "data" | "h5pactivity" | "hvp" => {
             Kind::Content

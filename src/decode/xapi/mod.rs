@@ -208,7 +208,7 @@ impl Agent<'_> {
         }
         let id = if !self.mbox.is_empty() {
             let mailbox = CompactString::from_str_to_lowercase(self.mbox.trim());
-            mailbox.strip_prefix("mailto:").unwrap_or(&mailbox).into()
+            mailbox.trim_prefix("mailto:").into()
         } else if !self.mbox_sha1sum.is_empty() {
             CompactString::from_str_to_lowercase(&self.mbox_sha1sum)
         } else if !self.openid.is_empty() {

@@ -30,7 +30,7 @@ pub(super) fn blocks(mut input: impl Read) -> impl Iterator<Item = io::Result<Bl
         let read = input.by_ref().take(BLOCK_BYTES).read_to_end(&mut bytes);
         if !matches!(read, Ok(0)) {
             // A final CR may be half of a CRLF, so it stays with the next block.
-            let settled = bytes.strip_suffix(b"\r").unwrap_or(&bytes);
+            let settled = bytes.trim_suffix(b"\r");
             let unsearched = settled.get(searched..).unwrap_or_default();
             unfinished_line = match memchr::memrchr2(b'\n', b'\r', unsearched) {
                 Some(end) => bytes.split_off(searched + end + 1),
@@ -57,7 +57,7 @@ pub(super) fn numbered(bytes: &[u8], first_line: u64) -> impl Iterator<Item = (u
     let mut start = 0;
     let lines = line_ends(bytes).chain([bytes.len()]).map(move |end| {
         let line = &bytes[std::mem::replace(&mut start, end + 1)..end];
-        line.strip_suffix(b"\r").unwrap_or(line)
+        line.trim_suffix(b"\r")
     });
     (first_line..).zip(lines).filter(|(_, line)| !line.trim_ascii().is_empty())
 }
