@@ -37,7 +37,7 @@ lint: target/clients/installed target/browser/installed
 	docker-compose -f deploy/compose.yaml config --quiet
 	promtool check config --syntax-only deploy/compose/prometheus.yaml
 	helm lint --quiet --strict deploy/helm/weekwise --set timezone=UTC
-	ruff check --quiet --select E,F,B,ANN,UP --line-length 100 benches deploy/monitoring tests/services
+	ruff check --quiet --target-version py315 --select E,F,B,ANN,UP --line-length 100 benches deploy/monitoring tests/services
 	target/clients/node_modules/.bin/tsc --project tests/services/clients
 	target/browser/node_modules/.bin/tsc --project tests/services/browser
 

@@ -56,7 +56,10 @@ def board(
         builder.with_row(dashboard.Row(heading).id(next(ids)))
         for panel in panels:
             builder.with_panel(panel.id(next(ids)).datasource(PROMETHEUS))
-    return builder.build()
+    built = builder.build()
+    # The library's default hides the link to the other dashboard in a menu.
+    built.links[0].placement = None
+    return built
 
 
 def variable(label: str, title: str, series: str) -> dashboard.QueryVariable:

@@ -4,16 +4,14 @@
 const { generateKeyPairSync, randomUUID } = require("node:crypto");
 const { createServer } = require("node:http");
 const { text } = require("node:stream/consumers");
-const { pathToFileURL } = require("node:url");
+const { default: Provider } = require("oidc-provider");
 
 const LOGIN_FORM = `<!doctype html><html lang="en"><title>Test provider</title>
 <form method="post"><label>Address <input name="address"></label><button>Sign in</button></form>`;
 const LIFETIMES = ["AccessToken", "Grant", "IdToken", "Interaction", "Session"];
 
-/** @type {(port: string, callback: string) => Promise<void>} */
-async function serve(port, callback) {
-  /** @type {{ default: typeof import("oidc-provider").default }} */
-  const { default: Provider } = await import(pathToFileURL(require.resolve("oidc-provider")).href);
+/** @type {(port: string, callback: string) => void} */
+function serve(port, callback) {
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const issuer = `http://127.0.0.1:${port}`;
   const provider = new Provider(issuer, {
