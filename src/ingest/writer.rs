@@ -130,7 +130,7 @@ mod tests {
         let (settings, zone) = (Default::default(), Some(chrono_tz::UTC));
         let store = Store::open(path.to_str().unwrap(), &settings, zone, IfMissing::Create).await;
         let writer = Writer::new(store.unwrap(), 100, OnError::Fail, Metrics::default());
-        let buffer = writer.buffer();
+        let (buffer, mut progress_rx) = (writer.buffer(), writer.progress_tx.subscribe());
         tokio::spawn(writer.run(CancellationToken::new()));
         let push = || {
             let mut batch = Batch::new(Format::Native);
@@ -148,7 +148,8 @@ mod tests {
             tokio::time::sleep(2 * SLOW_COMMIT).await;
             let last = if has_more { push() } else { slow };
             rival.execute_batch("COMMIT").unwrap();
-            buffer.committed(slow).await.unwrap();
+            // `committed` would hurry the next commit, which could then end before we look.
+            progress_rx.wait_for(|it| it.committed >= slow).await.unwrap();
             assert_eq!(buffer.until_at_ease().now_or_never().is_none(), has_more);
             buffer.committed(last).await.unwrap();
             assert!(buffer.until_at_ease().now_or_never().is_some());
