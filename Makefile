@@ -9,8 +9,9 @@ test:
 	cargo test --locked
 
 # Also needs Java, Maven and the outside data: see docs/development.md.
+# These tests mostly wait, so even two cores can run four at once.
 test-all: test
-	cargo test --locked --test services
+	cargo test --locked --test services -- --test-threads 4
 
 # Replays OULAD through a real Kafka broker, cleanly and under faults.
 replay:
