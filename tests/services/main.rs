@@ -1,5 +1,6 @@
 //! Tests against real services and outside data. A missing one fails its test.
 
+mod accuracy;
 mod browser;
 mod chaos;
 mod chart;
