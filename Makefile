@@ -2,7 +2,7 @@
 
 # Streams a simulated university through the pipeline and writes its reports.
 demo:
-	cargo run --release --locked -- demo --once
+	cargo run --locked -- demo --once
 
 # Needs only Rust and the C build tools.
 test:
